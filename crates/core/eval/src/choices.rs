@@ -1,0 +1,36 @@
+use verif_ir::Value;
+
+/// The values that a run's `havoc`s take, in order. Repeats are counted, so that a long run stays short to write.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices(Vec<(Value, u64)>);
+
+impl Choices {
+    pub fn push(&mut self, value: Value, times: u64) {
+        match self.0.last_mut() {
+            Some((last, count)) if *last == value => *count = count.saturating_add(times),
+            _ if times > 0 => self.0.push((value, times)),
+            _ => {}
+        }
+    }
+
+    /// Each value with how often it is repeated.
+    pub fn repeats(&self) -> &[(Value, u64)] {
+        &self.0
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.0.iter().flat_map(|(value, count)| (0..*count).map(|_| value.clone()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl FromIterator<(Value, u64)> for Choices {
+    fn from_iter<I: IntoIterator<Item = (Value, u64)>>(repeats: I) -> Self {
+        let mut choices = Choices::default();
+        repeats.into_iter().for_each(|(value, times)| choices.push(value, times));
+        choices
+    }
+}

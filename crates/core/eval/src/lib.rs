@@ -1,0 +1,15 @@
+//! Runs core programs: the definition of what they mean.
+//!
+//! A [`Machine`] runs a procedure, and [`replay`] evaluates a Horn derivation. Only these two can make the evidence
+//! that a refutation needs. This crate knows no language and no solver, and does not simplify what it runs.
+
+mod bytecode;
+mod choices;
+mod derivation;
+mod machine;
+mod valuation;
+
+pub use choices::Choices;
+pub use derivation::{Fact, Replayed, replay};
+pub use machine::{Cutoff, FailedRun, Limits, Machine, Outcome, Run};
+pub use valuation::Valuation;

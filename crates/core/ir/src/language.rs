@@ -1,0 +1,88 @@
+//! What a front end gives to the rest of verif.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use verif_source::{Diagnostic, Insertion, SourceFile, Sources, Span};
+
+use crate::{LoopId, Program, Term, Type, Value, horn};
+
+/// A front end.
+pub trait Language: Sync {
+    fn name(&self) -> &'static str;
+
+    /// In lower case, without the dot.
+    fn extensions(&self) -> &'static [&'static str];
+
+    /// Parses, checks and lowers `file`. The files that it imports are added to `sources`.
+    fn load(&self, file: &Arc<SourceFile>, sources: &mut Sources, options: &LoadOptions) -> Loaded;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Where to look for imports, after the file's own folders.
+    pub libraries: Vec<PathBuf>,
+    /// An older dialect.
+    pub release: Option<String>,
+}
+
+pub struct Loaded {
+    /// Absent exactly when one of the diagnostics is an error.
+    pub module: Option<Module>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Loaded {
+    pub fn invalid(diagnostics: Vec<Diagnostic>) -> Self {
+        Loaded { module: None, diagnostics }
+    }
+}
+
+pub struct Module {
+    pub subject: Subject,
+    /// Indexed by [`ObligationId`].
+    pub obligations: Vec<Obligation>,
+    pub assumptions: Vec<Assumption>,
+    pub notation: Box<dyn Notation>,
+}
+
+pub enum Subject {
+    Program(Program),
+    Horn(horn::System),
+    /// Legal text that uses something which verif does not model, and what that is. Every obligation is unknown.
+    Unmodelled(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObligationId(pub usize);
+
+/// One thing that could go wrong at one place.
+#[derive(Clone, Debug)]
+pub struct Obligation {
+    pub kind: &'static str,
+    pub definition: String,
+    pub span: Span,
+    /// What must hold, in the source language.
+    pub statement: String,
+}
+
+/// Something that proofs take on trust.
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    pub span: Span,
+    pub message: String,
+}
+
+/// The way from the core back to the text of a module.
+pub trait Notation: Send + Sync {
+    /// The term as source text, unless the language cannot say it.
+    fn term(&self, term: &Term) -> Option<String>;
+
+    fn value(&self, value: &Value) -> String;
+
+    /// Reads a value as [`Notation::value`] writes it, or says what was expected.
+    fn parse_value(&self, text: &str, ty: &Type) -> Result<Value, String>;
+
+    /// The edit that gives a loop these invariants, unless the language cannot say them.
+    fn add_invariants(&self, id: LoopId, invariants: &[Term]) -> Option<Insertion>;
+}

@@ -1,0 +1,33 @@
+//! The core language that every front end lowers to, and that every engine and exporter reads.
+//!
+//! A [`Language`] turns text into a [`Module`]: a [`Program`] or a [`horn::System`], with its obligations.
+//! [`cfg::Cfg`] and [`horn::encode`] lead from the first to the second. This crate knows no language and no solver.
+
+pub mod cfg;
+mod deadline;
+pub mod horn;
+mod language;
+mod op;
+mod polynomial;
+mod print;
+mod program;
+mod term;
+mod typecheck;
+mod types;
+mod value;
+
+pub use dashu::{integer::IBig, rational::RBig};
+pub use deadline::{Deadline, Expired};
+pub use language::{Assumption, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Subject};
+pub use op::{Op, Undefined};
+pub use polynomial::{Monomial, Polynomial};
+pub use program::{Block, Loop, LoopId, Procedure, Program, Statement, StatementKind};
+pub use term::{Kind, Quantifier, Substitution, Term, Var};
+pub use typecheck::typecheck;
+pub use types::{Constructor, Datatype, DatatypeId, Datatypes, Field, Type};
+pub use value::{ArrayValue, DataValue, Value};
+
+/// A map that iterates in insertion order, so that no result depends on addresses.
+pub type Map<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+/// A set that iterates in insertion order.
+pub type Set<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

@@ -1,0 +1,199 @@
+//! Terms: interned, typed and free of effects.
+
+mod simplify;
+mod traverse;
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use internment::ArcIntern;
+
+pub use traverse::Substitution;
+
+use crate::{IBig, Op, Type, Value};
+
+/// Equal terms are one node, so comparing and hashing take constant time, and a term is a DAG:
+/// walk it with [`Term::visit`] or [`Substitution`], which meet each node once.
+///
+/// [`Term::app`] builds exactly what it is given; the other constructors simplify.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Term(ArcIntern<Node>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Const(Value),
+    /// Told apart by `id`; the name is for people.
+    Var {
+        id: u64,
+        name: Arc<str>,
+    },
+    App(Op, Box<[Term]>),
+    Quantified(Quantifier, Box<[Var]>, Term),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    Forall,
+    Exists,
+}
+
+struct Node {
+    kind: Kind,
+    ty: Type,
+    depth: u32,
+    /// The order of creation, which unlike the address is the same in every run.
+    serial: u64,
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Node) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl Eq for Node {}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind.hash(state);
+    }
+}
+
+fn next_serial() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed)
+}
+
+impl Term {
+    fn new(kind: Kind, ty: Type, depth: u32) -> Term {
+        Term(ArcIntern::new(Node { kind, ty, depth, serial: next_serial() }))
+    }
+
+    pub fn constant(value: impl Into<Value>) -> Term {
+        let value = value.into();
+        let ty = value.ty();
+        Term::new(Kind::Const(value), ty, 0)
+    }
+
+    pub fn int(n: impl Into<IBig>) -> Term {
+        Term::constant(n.into())
+    }
+
+    /// The application as written, unless it is ill-typed.
+    pub fn try_app(op: Op, operands: impl Into<Box<[Term]>>) -> Option<Term> {
+        let operands = operands.into();
+        let ty = op.result_type(&operands.iter().map(Term::ty).collect::<Vec<_>>())?;
+        let depth = operands.iter().map(Term::depth).max().unwrap_or(0) + 1;
+        Some(Term::new(Kind::App(op, operands), ty, depth))
+    }
+
+    /// The application as written. It must be well-typed.
+    #[track_caller]
+    pub fn app(op: Op, operands: impl Into<Box<[Term]>>) -> Term {
+        Term::try_app(op, operands).expect("a well-typed application")
+    }
+
+    pub fn quantified(quantifier: Quantifier, vars: Vec<Var>, body: Term) -> Term {
+        if vars.is_empty() || body.as_const().is_some() {
+            return body;
+        }
+        let depth = body.depth() + 1;
+        Term::new(Kind::Quantified(quantifier, vars.into(), body), Type::Bool, depth)
+    }
+
+    pub fn kind(&self) -> &Kind {
+        &self.0.kind
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.0.ty
+    }
+
+    /// The length of the longest path to a leaf.
+    pub fn depth(&self) -> u32 {
+        self.0.depth
+    }
+
+    pub fn as_const(&self) -> Option<&Value> {
+        if let Kind::Const(value) = self.kind() { Some(value) } else { None }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        self.as_const()?.as_bool()
+    }
+
+    pub fn as_int(&self) -> Option<IBig> {
+        self.as_const()?.as_int()
+    }
+
+    pub fn as_var(&self) -> Option<Var> {
+        matches!(self.kind(), Kind::Var { .. }).then(|| Var(self.clone()))
+    }
+
+    pub fn as_app(&self) -> Option<(&Op, &[Term])> {
+        if let Kind::App(op, operands) = self.kind() { Some((op, operands)) } else { None }
+    }
+
+    /// The operands if this applies `op`, and otherwise the term alone: the conjuncts for `And`, say.
+    pub fn operands_of(&self, op: &Op) -> &[Term] {
+        match self.as_app() {
+            Some((found, operands)) if found == op => operands,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The parts of a conjunction; none for `true`.
+    pub fn conjuncts(&self) -> &[Term] {
+        if self.as_bool() == Some(true) { &[] } else { self.operands_of(&Op::And) }
+    }
+}
+
+/// By age. Constants are shared between threads, so only the order of other terms is the same in every run.
+impl Ord for Term {
+    fn cmp(&self, other: &Term) -> Ordering {
+        self.0.serial.cmp(&other.0.serial)
+    }
+}
+
+impl PartialOrd for Term {
+    fn partial_cmp(&self, other: &Term) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// A term that is a variable.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(Term);
+
+impl Var {
+    /// A variable unlike every other, whatever its name.
+    pub fn new(name: impl Into<Arc<str>>, ty: Type) -> Var {
+        Var(Term::new(Kind::Var { id: next_serial(), name: name.into() }, ty, 0))
+    }
+
+    /// A new variable with this one's name and type.
+    pub fn fresh(&self) -> Var {
+        Var::new(self.name().clone(), self.ty().clone())
+    }
+
+    pub fn name(&self) -> &Arc<str> {
+        match self.0.kind() {
+            Kind::Var { name, .. } => name,
+            _ => unreachable!("a Var holds a variable"),
+        }
+    }
+
+    pub fn term(&self) -> Term {
+        self.0.clone()
+    }
+}
+
+impl std::ops::Deref for Var {
+    type Target = Term;
+
+    fn deref(&self) -> &Term {
+        &self.0
+    }
+}

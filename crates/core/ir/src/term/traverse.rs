@@ -1,0 +1,130 @@
+//! The traversals of terms. Each meets a shared node once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Kind, Term, Var};
+use crate::Set;
+
+impl Term {
+    pub fn children(&self) -> &[Term] {
+        match self.kind() {
+            Kind::Const(_) | Kind::Var { .. } => &[],
+            Kind::App(_, operands) => operands,
+            Kind::Quantified(_, _, body) => std::slice::from_ref(body),
+        }
+    }
+
+    /// Calls `enter` on each distinct subterm, parents first and from the left, and descends where it returns true.
+    pub fn visit<'a>(roots: impl IntoIterator<Item = &'a Term>, mut enter: impl FnMut(&'a Term) -> bool) {
+        let mut seen = FxHashSet::default();
+        let mut stack = Vec::new();
+        for root in roots {
+            stack.push(root);
+            while let Some(term) = stack.pop() {
+                if seen.insert(term) && enter(term) {
+                    stack.extend(term.children().iter().rev());
+                }
+            }
+        }
+    }
+
+    /// Whether some subterm passes `test`.
+    pub fn any(&self, mut test: impl FnMut(&Term) -> bool) -> bool {
+        let mut found = false;
+        Term::visit([self], |term| {
+            found = found || test(term);
+            !found
+        });
+        found
+    }
+
+    /// The free variables, in order of appearance.
+    pub fn free_vars<'a>(roots: impl IntoIterator<Item = &'a Term>) -> Set<Var> {
+        let mut vars = Set::default();
+        Term::visit(roots, |term| match term.kind() {
+            Kind::Quantified(_, bound, body) => {
+                vars.extend(body.vars().into_iter().filter(|var| !bound.contains(var)));
+                false
+            }
+            _ => {
+                vars.extend(term.as_var());
+                true
+            }
+        });
+        vars
+    }
+
+    pub fn vars(&self) -> Set<Var> {
+        Term::free_vars([self])
+    }
+
+    /// The number of distinct subterms.
+    pub fn size<'a>(roots: impl IntoIterator<Item = &'a Term>) -> usize {
+        let mut size = 0;
+        Term::visit(roots, |_| {
+            size += 1;
+            true
+        });
+        size
+    }
+
+    /// Replaces each of `vars` by the term in the same place of `terms`, and simplifies.
+    pub fn instantiate(&self, vars: &[Var], terms: &[Term]) -> Term {
+        Substitution::zip(vars, terms).apply(self)
+    }
+
+    pub fn simplified(&self) -> Term {
+        Substitution::default().apply(self)
+    }
+}
+
+/// Replaces terms by terms, all at once, and simplifies what it rebuilds.
+#[derive(Clone, Debug, Default)]
+pub struct Substitution {
+    replacements: FxHashMap<Term, Term>,
+    done: FxHashMap<Term, Term>,
+}
+
+impl Substitution {
+    pub fn zip(vars: &[Var], terms: &[Term]) -> Self {
+        vars.iter().map(Var::term).zip(terms.iter().cloned()).collect()
+    }
+
+    pub fn insert(&mut self, from: Term, to: Term) {
+        self.replacements.insert(from, to);
+        self.done = FxHashMap::default();
+    }
+
+    pub fn get(&self, from: &Term) -> Option<&Term> {
+        self.replacements.get(from)
+    }
+
+    pub fn apply(&mut self, term: &Term) -> Term {
+        if let Some(result) = self.replacements.get(term).or_else(|| self.done.get(term)) {
+            return result.clone();
+        }
+        let result = match term.kind() {
+            Kind::Const(_) | Kind::Var { .. } => return term.clone(),
+            Kind::App(op, operands) => Term::simplify(op.clone(), self.apply_all(operands)),
+            Kind::Quantified(quantifier, bound, body) => {
+                // Renaming the bound variables keeps them from capturing a replacement's.
+                let renamed: Vec<Var> = bound.iter().map(Var::fresh).collect();
+                let mut inner = Substitution { replacements: self.replacements.clone(), done: FxHashMap::default() };
+                inner.replacements.extend(bound.iter().zip(&renamed).map(|(old, new)| (old.term(), new.term())));
+                Term::quantified(*quantifier, renamed, inner.apply(body))
+            }
+        };
+        self.done.insert(term.clone(), result.clone());
+        result
+    }
+
+    pub fn apply_all(&mut self, terms: &[Term]) -> Vec<Term> {
+        terms.iter().map(|term| self.apply(term)).collect()
+    }
+}
+
+impl FromIterator<(Term, Term)> for Substitution {
+    fn from_iter<I: IntoIterator<Item = (Term, Term)>>(pairs: I) -> Self {
+        Substitution { replacements: pairs.into_iter().collect(), done: FxHashMap::default() }
+    }
+}

@@ -1,0 +1,115 @@
+use std::sync::Arc;
+
+use crate::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Type {
+    Bool,
+    Int,
+    Real,
+    /// A total function from the first type, which is `Bool` or infinite, to the second.
+    Array(Arc<(Type, Type)>),
+    Data(DatatypeId),
+}
+
+impl Type {
+    pub fn array(index: Type, element: Type) -> Type {
+        Type::Array(Arc::new((index, element)))
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Type::Int | Type::Real)
+    }
+}
+
+/// An index into [`Datatypes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DatatypeId(pub usize);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Constructor {
+    pub datatype: DatatypeId,
+    /// Its place among the constructors of its type.
+    pub index: usize,
+    pub name: String,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Datatype {
+    pub name: String,
+    pub constructors: Vec<Arc<Constructor>>,
+}
+
+/// The algebraic data types of a module, which may refer to each other.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Datatypes(pub Vec<Datatype>);
+
+impl std::ops::Index<DatatypeId> for Datatypes {
+    type Output = Datatype;
+
+    fn index(&self, id: DatatypeId) -> &Datatype {
+        &self.0[id.0]
+    }
+}
+
+impl Datatypes {
+    /// A simplest value of the type, unless it has none.
+    pub fn simplest(&self, ty: &Type) -> Option<Value> {
+        let mut known = Vec::new();
+        if matches!(ty, Type::Array(_) | Type::Data(_)) {
+            known.resize(self.0.len(), None);
+            while let Some((id, value)) = (0..known.len())
+                .filter(|&id| known[id].is_none())
+                .find_map(|id| Some((id, self.0[id].constructors.iter().find_map(|c| construct_from(c, &known))?)))
+            {
+                known[id] = Some(value);
+            }
+        }
+        simplest_from(ty, &known)
+    }
+
+    /// Whether the type certainly has infinitely many values.
+    pub fn is_infinite(&self, ty: &Type) -> bool {
+        self.is_infinite_below(ty, &mut Vec::new(), &mut Vec::new())
+    }
+
+    fn is_infinite_below(&self, ty: &Type, open: &mut Vec<DatatypeId>, finite: &mut Vec<DatatypeId>) -> bool {
+        match ty {
+            Type::Bool => false,
+            Type::Int | Type::Real => true,
+            Type::Array(parts) => self.is_infinite_below(&parts.1, open, finite),
+            Type::Data(id) if open.contains(id) => true,
+            Type::Data(id) if finite.contains(id) => false,
+            Type::Data(id) => {
+                open.push(*id);
+                let mut fields = self[*id].constructors.iter().flat_map(|c| &c.fields);
+                let infinite = fields.any(|field| self.is_infinite_below(&field.ty, open, finite));
+                open.pop();
+                finite.extend((!infinite).then_some(*id));
+                infinite
+            }
+        }
+    }
+}
+
+fn construct_from(constructor: &Arc<Constructor>, known: &[Option<Value>]) -> Option<Value> {
+    let fields = constructor.fields.iter().map(|field| simplest_from(&field.ty, known)).collect::<Option<_>>()?;
+    Some(Value::data(constructor.clone(), fields))
+}
+
+fn simplest_from(ty: &Type, known: &[Option<Value>]) -> Option<Value> {
+    Some(match ty {
+        Type::Bool => Value::Bool(false),
+        Type::Int => Value::Int(0),
+        Type::Real => crate::RBig::ZERO.into(),
+        Type::Array(parts) => Value::constant_array(parts.0.clone(), simplest_from(&parts.1, known)?),
+        Type::Data(id) => known[id.0].clone()?,
+    })
+}
