@@ -1,0 +1,60 @@
+//! Writes a module for other tools and for people: one Rust module for each [`Format`].
+//!
+//! The entry point is [`export`]. This crate starts no solver, and never asks which language a program came from.
+
+mod horn;
+mod ir;
+mod label;
+mod smtlib;
+
+use verif_ir::Module;
+use verif_source::Sources;
+
+use label::Labels;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Horn clauses in SMT-LIB: `sat` means correct.
+    Horn,
+    /// One SMT-LIB query for each obligation, from the written invariants alone: `unsat` means proved.
+    Smtlib,
+    /// The control-flow graph, or the graph of predicates and clauses, for Graphviz.
+    Dot,
+    /// That graph, drawn.
+    Svg,
+    /// That graph, drawn in pixels.
+    Png,
+    /// The core language.
+    Ir,
+}
+
+impl Format {
+    pub const ALL: [Format; 6] = [Format::Horn, Format::Smtlib, Format::Dot, Format::Svg, Format::Png, Format::Ir];
+
+    /// As it is written after `--to`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Format::Horn => "horn",
+            Format::Smtlib => "smtlib",
+            Format::Dot => "dot",
+            Format::Svg => "svg",
+            Format::Png => "png",
+            Format::Ir => "ir",
+        }
+    }
+}
+
+/// The contents of the exported file, or one line that tells the user why there is none.
+pub fn export(module: &Module, sources: &Sources, format: Format) -> Result<Vec<u8>, String> {
+    let labels = Labels { module, sources };
+    match format {
+        Format::Horn => horn::write(module, labels).map(String::into_bytes),
+        Format::Smtlib => smtlib::write(module, labels).map(String::into_bytes),
+        Format::Dot | Format::Svg | Format::Png => Err("pictures are not implemented".into()),
+        Format::Ir => ir::write(module, labels).map(String::into_bytes),
+    }
+}
+
+fn unmodelled(what: &str) -> String {
+    format!("cannot export this file, as verif does not model {what}")
+}
