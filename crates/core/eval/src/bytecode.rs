@@ -130,7 +130,7 @@ impl Compiler {
             }
             Action::Assume(formula) => self.unless(formula, Instruction::Discard(span)),
             Action::Check(obligation, formula) => self.unless(formula, Instruction::Fail(*obligation)),
-            Action::Forget(..) => self.emit(Instruction::GiveUp),
+            Action::Forget(..) | Action::Call(_) => self.emit(Instruction::GiveUp),
         }
     }
 
@@ -159,7 +159,7 @@ impl Compiler {
                 let source = self.leaf(term);
                 self.emit(Instruction::Move(result, source));
             }
-            Kind::Quantified(..) => self.emit(Instruction::GiveUp),
+            Kind::Quantified(..) | Kind::Ranged(..) => self.emit(Instruction::GiveUp),
             Kind::App(op, operands) => match (op, &operands[..]) {
                 (Op::Ite, [condition, a, b]) => self.select(result, condition, a, b),
                 (Op::And | Op::Or | Op::Implies, _) => {

@@ -25,7 +25,7 @@ impl Valuation {
         let value = match term.kind() {
             Kind::Const(value) => return Some(value.clone()),
             _ if let Some(known) = self.0.get(term) => return known.clone(),
-            Kind::Var { .. } | Kind::Quantified(..) => None,
+            Kind::Var { .. } | Kind::Quantified(..) | Kind::Ranged(..) => None,
             Kind::App(op, operands) => self.apply(op, operands),
         };
         self.0.insert(term.clone(), value.clone());

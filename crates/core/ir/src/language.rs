@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use verif_source::{Diagnostic, Insertion, SourceFile, Sources, Span};
 
-use crate::{LoopId, Program, Term, Type, Value, horn};
+use crate::{LoopId, ProcedureId, Program, Term, Type, Value, horn};
 
 /// A front end.
 pub trait Language: Sync {
@@ -24,6 +24,8 @@ pub struct LoadOptions {
     pub libraries: Vec<PathBuf>,
     /// An older dialect.
     pub release: Option<String>,
+    /// Text to evaluate in the file's scope. It becomes [`Program::main`].
+    pub expression: Option<String>,
 }
 
 pub struct Loaded {
@@ -85,4 +87,23 @@ pub trait Notation: Send + Sync {
 
     /// The edit that gives a loop these invariants, unless the language cannot say them.
     fn add_invariants(&self, id: LoopId, invariants: &[Term]) -> Option<Insertion>;
+
+    /// The edit that adds these clauses to a procedure's contract, unless the language cannot say them.
+    fn add_contract(&self, _id: ProcedureId, _requires: &[Term], _ensures: &[Term]) -> Option<Insertion> {
+        None
+    }
+
+    /// A call on these arguments, whose references are indices into `cells`, unless the language cannot write one.
+    fn invocation(&self, _id: ProcedureId, _args: &[Value], _cells: &[Value]) -> Option<Invocation> {
+        None
+    }
+}
+
+/// A call as source text.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    /// Each parameter's name, with its value.
+    pub inputs: Vec<(String, String)>,
+    /// What makes the call when it is given as [`LoadOptions::expression`].
+    pub expression: String,
 }

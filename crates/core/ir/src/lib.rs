@@ -4,6 +4,7 @@
 //! [`cfg::Cfg`] and [`horn::encode`] lead from the first to the second. This crate knows no language and no solver.
 
 pub mod cfg;
+mod contract;
 mod deadline;
 pub mod horn;
 mod language;
@@ -11,21 +12,28 @@ mod op;
 mod polynomial;
 mod print;
 mod program;
+mod shape;
 mod term;
 mod typecheck;
 mod types;
 mod value;
 
+pub use contract::{Contract, Duty, Global, Interface, Nature, Postcondition, Trust};
 pub use dashu::{integer::IBig, rational::RBig};
 pub use deadline::{Deadline, Expired};
-pub use language::{Assumption, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Subject};
-pub use op::{Op, Undefined};
+pub use language::{
+    Assumption, Invocation, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Subject,
+};
+pub use op::{Call, Op, Tag, Undefined};
 pub use polynomial::{Monomial, Polynomial};
-pub use program::{Block, Loop, LoopId, Procedure, Program, Statement, StatementKind};
+pub use program::{
+    Block, CallStatement, Callee, Loop, LoopId, Procedure, ProcedureId, Program, Statement, StatementKind,
+};
+pub use shape::Shape;
 pub use term::{Kind, Quantifier, Substitution, Term, Var};
 pub use typecheck::typecheck;
-pub use types::{Constructor, Datatype, DatatypeId, Datatypes, Field, Type};
-pub use value::{ArrayValue, DataValue, Value};
+pub use types::{Constructor, Datatype, DatatypeId, Datatypes, Field, Name, Type};
+pub use value::{ArrayValue, DataValue, FunctionBody, FunctionValue, RecordValue, SeqValue, Value};
 
 /// A map that iterates in insertion order, so that no result depends on addresses.
 pub type Map<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -2,7 +2,10 @@
 
 use std::fmt::{Debug, Display, Formatter, Result};
 
-use crate::{Kind, Op, Procedure, Program, Quantifier, Statement, StatementKind, Term, Type, Value, Var};
+use crate::{
+    Callee, Duty, FunctionBody, Kind, Nature, Op, Procedure, Program, Quantifier, Statement, StatementKind, Term, Type,
+    Value, Var,
+};
 
 fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
@@ -10,6 +13,26 @@ fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> Stri
 
 fn declarations(vars: &[Var]) -> String {
     join(vars.iter().map(|var| format!("{}: {}", var.name(), var.ty())), ", ")
+}
+
+fn fields<T: Display>(names: &[crate::Name], values: &[T]) -> String {
+    format!("{{{}}}", join(names.iter().zip(values).map(|(name, value)| format!("{name}: {value}")), ", "))
+}
+
+impl Display for Quantifier {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(if *self == Quantifier::Forall { "forall" } else { "exists" })
+    }
+}
+
+impl Display for Duty {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Duty::Prove(id) => write!(f, "#{}", id.0 + 1),
+            Duty::Assume => f.write_str("#assumed"),
+            Duty::Caller => f.write_str("#caller"),
+        }
+    }
 }
 
 impl Display for Type {
@@ -20,6 +43,15 @@ impl Display for Type {
             Type::Real => f.write_str("real"),
             Type::Array(parts) => write!(f, "[{}]{}", parts.0, parts.1),
             Type::Data(id) => write!(f, "data{}", id.0),
+            Type::Byte => f.write_str("byte"),
+            Type::Seq(element) => write!(f, "seq<{element}>"),
+            Type::Record(fields) => {
+                write!(f, "{{{}}}", join(fields.iter().map(|(name, ty)| format!("{name}: {ty}")), ", "))
+            }
+            Type::Any => f.write_str("any"),
+            Type::Ref => f.write_str("ref"),
+            Type::Heap => f.write_str("heap"),
+            Type::Function => f.write_str("function"),
         }
     }
 }
@@ -36,6 +68,17 @@ impl Display for Value {
                 write!(f, "[{}]", join(entries.chain([format!("else {}", array.default)]), ", "))
             }
             Value::Data(data) => write!(f, "{}({})", data.constructor.name, join(&data.fields, ", ")),
+            Value::Byte(byte) => write!(f, "{byte:#010b}"),
+            Value::Seq(seq) => write!(f, "[{}]", join(&seq.items, ", ")),
+            Value::Record(record) => f.write_str(&fields(&record.names, &record.values)),
+            Value::Null => f.write_str("null"),
+            Value::Boxed(content) => write!(f, "{content}"),
+            Value::Ref(cell) => write!(f, "@{cell}"),
+            Value::Heap(cells) => write!(f, "heap({})", join(cells.iter(), ", ")),
+            Value::Function(function) => match &function.body {
+                FunctionBody::Closure(id, captured) => write!(f, "&{}({})", id.0, join(captured, ", ")),
+                FunctionBody::Constant(result) => write!(f, "&(_ -> {result})"),
+            },
         }
     }
 }
@@ -71,9 +114,9 @@ impl Display for Term {
         match self.kind() {
             Kind::Const(value) => write!(f, "{value}"),
             Kind::Var { name, .. } => f.write_str(name),
-            Kind::Quantified(quantifier, vars, body) => {
-                let word = if *quantifier == Quantifier::Forall { "forall" } else { "exists" };
-                write!(f, "({word} {} :: {body})", declarations(vars))
+            Kind::Quantified(quantifier, vars, body) => write!(f, "({quantifier} {} :: {body})", declarations(vars)),
+            Kind::Ranged(quantifier, var, parts) => {
+                write!(f, "({quantifier} {} in {}..{} :: {})", var.name(), parts[0], parts[1], parts[2])
             }
             Kind::App(op, operands) => match (op, &operands[..]) {
                 (_, [_, _, ..]) if let Some(symbol) = infix(op) => {
@@ -84,6 +127,21 @@ impl Display for Term {
                 (Op::Construct(c), _) => write!(f, "{}({})", c.name, join(operands, ", ")),
                 (Op::Is(c), [a]) => write!(f, "({a} is {})", c.name),
                 (Op::Field(c, i), [a]) => write!(f, "{}.{}", operand(a), c.fields[*i].name),
+                (Op::Seq(_), _) => write!(f, "[{}]", join(operands, ", ")),
+                (Op::Len, [a]) => write!(f, "|{a}|"),
+                (Op::At, [a, index]) => write!(f, "{}[{index}]", operand(a)),
+                (Op::Update, [a, index, element]) => write!(f, "{}[{index} := {element}]", operand(a)),
+                (Op::Record(names), _) => f.write_str(&fields(names, operands)),
+                (Op::Get(name), [a]) => write!(f, "{}.{name}", operand(a)),
+                (Op::Set(name), [a, value]) => write!(f, "{}{{{name} := {value}}}", operand(a)),
+                (Op::Coerce(ty), [a]) => write!(f, "({a} as {ty})"),
+                (Op::Has(tag), [a]) => write!(f, "({a} is {tag:?})"),
+                (Op::Closure(id, _), _) => write!(f, "&{}({})", id.0, join(operands, ", ")),
+                (Op::Call(call), _) if call.precondition == Duty::Assume => {
+                    write!(f, "{}({})", call.name, join(operands, ", "))
+                }
+                (Op::Call(call), _) => write!(f, "{}{}({})", call.name, call.precondition, join(operands, ", ")),
+                (Op::Check(duty), [condition, value]) => write!(f, "(check {duty} {condition}; {value})"),
                 _ => write!(f, "{}({})", format!("{op:?}").to_lowercase(), join(operands, ", ")),
             },
         }
@@ -107,6 +165,19 @@ fn block(f: &mut Formatter, statements: &[Statement], depth: usize) -> Result {
             StatementKind::Assume(formula) => write!(f, "assume {formula}")?,
             StatementKind::Check(id, formula) => write!(f, "check #{} {formula}", id.0 + 1)?,
             StatementKind::Break(id) => write!(f, "break L{}", id.0)?,
+            StatementKind::Return => f.write_str("return")?,
+            StatementKind::Labelled(id, body) => {
+                write!(f, "L{}: ", id.0)?;
+                block(f, body, depth + 1)?;
+            }
+            StatementKind::Call(call) => {
+                call.result.iter().try_for_each(|result| write!(f, "{} := ", result.name()))?;
+                match &call.callee {
+                    Callee::Procedure(id, duty) => write!(f, "call {}{duty}", id.0)?,
+                    Callee::Value(function) => write!(f, "call {}", operand(function))?,
+                }
+                write!(f, "({})", join(&call.args, ", "))?;
+            }
             StatementKind::If(condition, then, otherwise) => {
                 write!(f, "if {condition} ")?;
                 block(f, then, depth + 1)?;
@@ -128,7 +199,19 @@ fn block(f: &mut Formatter, statements: &[Statement], depth: usize) -> Result {
 
 impl Display for Procedure {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        writeln!(f, "procedure {}({})", self.name, declarations(&self.inputs))?;
+        let word = match self.interface.nature {
+            Nature::Effectful => "procedure",
+            Nature::Opaque => "function",
+            Nature::Transparent => "transparent function",
+        };
+        write!(f, "{word} {}({})", self.name, declarations(&self.inputs))?;
+        self.interface.result.iter().try_for_each(|result| write!(f, " -> {}", result.name()))?;
+        f.write_str("\n")?;
+        let contract = &self.interface.contract;
+        contract.input_types.iter().try_for_each(|formula| writeln!(f, "given {formula}"))?;
+        contract.requires.iter().try_for_each(|formula| writeln!(f, "requires {formula}"))?;
+        contract.result_types.iter().try_for_each(|formula| writeln!(f, "gives {formula}"))?;
+        contract.ensures.iter().try_for_each(|clause| writeln!(f, "ensures {} {}", clause.duty, clause.formula))?;
         if !self.locals.is_empty() {
             writeln!(f, "var {}", declarations(&self.locals))?;
         }
@@ -139,6 +222,12 @@ impl Display for Procedure {
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        f.write_str(&join(&self.procedures, "\n"))
+        for global in &self.globals {
+            writeln!(f, "global {}", declarations(std::slice::from_ref(&global.var)))?;
+        }
+        match &self.procedures[..] {
+            [only] => write!(f, "{only}"),
+            _ => f.write_str(&join(self.ids().map(|id| format!("{}: {}", id.0, self[id])), "\n")),
+        }
     }
 }

@@ -2,12 +2,41 @@
 
 use verif_source::Span;
 
-use crate::{Datatypes, ObligationId, Set, Term, Var};
+use crate::{Datatypes, Duty, Global, Interface, Kind, Nature, ObligationId, Op, Set, Shape, Term, Type, Var};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub datatypes: Datatypes,
     pub procedures: Vec<Procedure>,
+    pub globals: Vec<Global>,
+    /// What [`Shape::Named`] refers to.
+    pub shapes: Vec<Shape>,
+    /// Gives every global but the heap its first value. Each run starts with it. It is effectful and has no input.
+    pub start: Option<ProcedureId>,
+    /// What evaluates [`LoadOptions::expression`](crate::LoadOptions::expression). It has no input.
+    pub main: Option<ProcedureId>,
+}
+
+/// An index into [`Program::procedures`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ProcedureId(pub usize);
+
+impl std::ops::Index<ProcedureId> for Program {
+    type Output = Procedure;
+
+    fn index(&self, id: ProcedureId) -> &Procedure {
+        &self.procedures[id.0]
+    }
+}
+
+impl Program {
+    pub fn ids(&self) -> impl Iterator<Item = ProcedureId> + use<> {
+        (0..self.procedures.len()).map(ProcedureId)
+    }
+
+    pub fn heap(&self) -> Option<&Global> {
+        self.globals.iter().find(|global| *global.var.ty() == Type::Heap)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -19,9 +48,45 @@ pub struct Procedure {
     /// The other variables. None is read before it is assigned.
     pub locals: Vec<Var>,
     pub body: Block,
+    pub interface: Interface,
 }
 
 impl Procedure {
+    pub fn is_effectful(&self) -> bool {
+        self.interface.nature == Nature::Effectful
+    }
+
+    /// Whether it is a script that Horn clauses can express: no contract, no call, and only plain types.
+    pub fn is_plain(&self) -> bool {
+        let contract = &self.interface.contract;
+        let mut is_plain =
+            contract.input_types.is_empty() && contract.requires.is_empty() && contract.ensures.is_empty();
+        Statement::visit(&self.body, &mut |statement| is_plain &= !matches!(statement.kind, StatementKind::Call(_)));
+        Term::visit(self.vars().map(|var| &**var).chain(self.terms()), |term| {
+            is_plain &= term.ty().is_plain()
+                && !matches!(term.kind(), Kind::Ranged(..) | Kind::App(Op::Call(_) | Op::Check(_) | Op::Pow, _));
+            is_plain
+        });
+        is_plain
+    }
+
+    /// The body of a transparent procedure.
+    pub fn definition(&self) -> Option<&Term> {
+        match (self.interface.nature, &self.body[..]) {
+            (Nature::Transparent, [Statement { kind: StatementKind::Assign(_, value), .. }]) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The terms of the contract and of the body.
+    pub fn terms(&self) -> Vec<&Term> {
+        let contract = &self.interface.contract;
+        let mut terms = Vec::from_iter(contract.input_types.iter().chain(&contract.requires));
+        Statement::visit(&self.body, &mut |statement| terms.extend(statement.terms()));
+        terms.extend(contract.result_types.iter().chain(contract.ensures.iter().map(|clause| &clause.formula)));
+        terms
+    }
+
     pub fn vars(&self) -> impl Iterator<Item = &Var> {
         self.inputs.iter().chain(&self.locals)
     }
@@ -58,11 +123,40 @@ pub enum StatementKind {
     Check(ObligationId, Term),
     If(Term, Block, Block),
     Loop(Loop),
-    /// Leaves the enclosing loop that has this id.
+    /// Leaves the enclosing loop or labelled block that has this id.
     Break(LoopId),
+    /// Runs the block once. Around a loop's body, it is what `continue` leaves.
+    Labelled(LoopId, Block),
+    /// Goes to the end of the procedure, where its postconditions are checked.
+    Return,
+    Call(CallStatement),
 }
 
-/// Tells a program's loops apart.
+/// A call of an effectful procedure.
+#[derive(Clone, Debug)]
+pub struct CallStatement {
+    pub result: Option<Var>,
+    pub callee: Callee,
+    pub args: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    /// With the duty for its precondition.
+    Procedure(ProcedureId, Duty),
+    /// A function value, which may change every cell. Its precondition is assumed.
+    Value(Term),
+}
+
+impl CallStatement {
+    /// In the order of evaluation.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let function = if let Callee::Value(function) = &self.callee { Some(function) } else { None };
+        function.into_iter().chain(&self.args)
+    }
+}
+
+/// Tells a program's loops and labelled blocks apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LoopId(pub usize);
 
@@ -76,26 +170,44 @@ pub struct Loop {
 }
 
 impl Loop {
-    /// The variables that the body may change.
+    /// The variables that the body assigns. Its calls may change the globals too.
     pub fn modified(&self) -> Set<Var> {
         let mut vars = Set::default();
         Statement::visit(&self.body, &mut |statement| {
-            if let StatementKind::Assign(var, _) | StatementKind::Havoc(var) = &statement.kind {
-                vars.insert(var.clone());
-            }
+            vars.extend(statement.assigned().cloned());
         });
         vars
     }
 }
 
 impl Statement {
+    pub fn assigned(&self) -> Option<&Var> {
+        match &self.kind {
+            StatementKind::Assign(var, _) | StatementKind::Havoc(var) => Some(var),
+            StatementKind::Call(call) => call.result.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Its own terms, without those of the statements within it.
+    pub fn terms(&self) -> Vec<&Term> {
+        use StatementKind::*;
+        match &self.kind {
+            Assign(_, term) | Assume(term) | Check(_, term) | If(term, ..) => vec![term],
+            Loop(inner) => inner.invariants.iter().collect(),
+            Call(call) => call.terms().collect(),
+            Havoc(_) | Break(_) | Labelled(..) | Return => Vec::new(),
+        }
+    }
+
     /// Calls `enter` on each statement of `block`, nested ones too, in the order of the text.
     pub fn visit<'a>(block: &'a [Statement], enter: &mut impl FnMut(&'a Statement)) {
         use StatementKind::*;
         for statement in block {
             enter(statement);
             match &statement.kind {
-                Assign(..) | Havoc(_) | Assume(_) | Check(..) | Break(_) => {}
+                Assign(..) | Havoc(_) | Assume(_) | Check(..) | Break(_) | Return | Call(_) => {}
+                Labelled(_, body) => Statement::visit(body, enter),
                 If(_, then, otherwise) => {
                     Statement::visit(then, enter);
                     Statement::visit(otherwise, enter);

@@ -2,6 +2,9 @@ use std::sync::Arc;
 
 use crate::Value;
 
+/// The name of a record's field.
+pub type Name = Arc<str>;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Type {
     Bool,
@@ -10,11 +13,64 @@ pub enum Type {
     /// A total function from the first type, which is `Bool` or infinite, to the second.
     Array(Arc<(Type, Type)>),
     Data(DatatypeId),
+    /// Eight bits.
+    Byte,
+    /// Finite sequences, counted from 0.
+    Seq(Arc<Type>),
+    /// Fields sorted by name. A tuple is a record whose names are numerals.
+    Record(Arc<[(Name, Type)]>),
+    /// Null, and the boxed values of the types that [`Type::is_boxable`] accepts.
+    Any,
+    /// A reference to a cell of a heap.
+    Ref,
+    /// Cells that each hold an `Any`.
+    Heap,
+    /// Function and procedure values. Their arguments and results are `Any`.
+    Function,
 }
 
 impl Type {
     pub fn array(index: Type, element: Type) -> Type {
         Type::Array(Arc::new((index, element)))
+    }
+
+    pub fn seq(element: Type) -> Type {
+        Type::Seq(Arc::new(element))
+    }
+
+    /// The fields may come in any order.
+    pub fn record(fields: impl IntoIterator<Item = (Name, Type)>) -> Type {
+        let mut fields = Vec::from_iter(fields);
+        fields.sort();
+        Type::Record(fields.into())
+    }
+
+    /// A sequence's element type.
+    pub fn element(&self) -> Option<&Type> {
+        if let Type::Seq(element) = self { Some(element) } else { None }
+    }
+
+    /// The type of a record's field, which is `Any` in a boxed record.
+    pub fn field(&self, name: &str) -> Option<&Type> {
+        match self {
+            Type::Record(fields) => fields.iter().find(|field| *field.0 == *name).map(|field| &field.1),
+            Type::Any => Some(self),
+            _ => None,
+        }
+    }
+
+    pub fn is_boxable(&self) -> bool {
+        match self {
+            Type::Bool | Type::Int | Type::Byte | Type::Any | Type::Ref | Type::Function => true,
+            Type::Seq(element) => element.is_boxable(),
+            Type::Record(fields) => fields.iter().all(|(_, ty)| ty.is_boxable()),
+            Type::Real | Type::Array(_) | Type::Data(_) | Type::Heap => false,
+        }
+    }
+
+    /// Whether Horn clauses can speak of it.
+    pub fn is_plain(&self) -> bool {
+        matches!(self, Type::Bool | Type::Int | Type::Real | Type::Array(_) | Type::Data(_))
     }
 
     pub fn is_number(&self) -> bool {
@@ -82,8 +138,9 @@ impl Datatypes {
 
     fn is_infinite_below(&self, ty: &Type, open: &mut Vec<DatatypeId>, finite: &mut Vec<DatatypeId>) -> bool {
         match ty {
-            Type::Bool => false,
-            Type::Int | Type::Real => true,
+            Type::Bool | Type::Byte => false,
+            Type::Int | Type::Real | Type::Seq(_) | Type::Any | Type::Ref | Type::Heap | Type::Function => true,
+            Type::Record(fields) => fields.iter().any(|(_, ty)| self.is_infinite_below(ty, open, finite)),
             Type::Array(parts) => self.is_infinite_below(&parts.1, open, finite),
             Type::Data(id) if open.contains(id) => true,
             Type::Data(id) if finite.contains(id) => false,
@@ -111,5 +168,15 @@ fn simplest_from(ty: &Type, known: &[Option<Value>]) -> Option<Value> {
         Type::Real => crate::RBig::ZERO.into(),
         Type::Array(parts) => Value::constant_array(parts.0.clone(), simplest_from(&parts.1, known)?),
         Type::Data(id) => known[id.0].clone()?,
+        Type::Byte => Value::Byte(0),
+        Type::Seq(element) => Value::seq(Type::clone(element), []),
+        Type::Record(fields) => {
+            let values: Option<Vec<Value>> = fields.iter().map(|(_, ty)| simplest_from(ty, known)).collect();
+            Value::record(fields.iter().map(|(name, _)| name.clone()).collect(), values?)
+        }
+        Type::Any => Value::Null,
+        Type::Ref => Value::Ref(0),
+        Type::Heap => Value::Heap(Arc::default()),
+        Type::Function => Value::function(0, crate::FunctionBody::Constant(Value::Null)),
     })
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use dashu::base::BitTest;
 
-use crate::{Constructor, IBig, RBig, Type};
+use crate::{Constructor, IBig, Name, ProcedureId, RBig, Type};
 
 /// What a term evaluates to. Each value has one form, so `==` is the core's equality.
 /// The derived order is only for sorting: it is not that of the numbers.
@@ -16,6 +16,55 @@ pub enum Value {
     Real(Arc<RBig>),
     Array(Arc<ArrayValue>),
     Data(Arc<DataValue>),
+    Byte(u8),
+    Seq(Arc<SeqValue>),
+    Record(Arc<RecordValue>),
+    /// Of type `Any`.
+    Null,
+    /// Of type `Any`, and so are the elements or fields of what it holds. [`Value::boxed`] makes one.
+    Boxed(Arc<Value>),
+    /// An index into the heap.
+    Ref(usize),
+    Heap(Arc<Vec<Value>>),
+    Function(Arc<FunctionValue>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SeqValue {
+    pub element: Type,
+    pub items: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RecordValue {
+    /// Sorted.
+    pub names: Arc<[Name]>,
+    pub values: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionValue {
+    /// The front end's number for its source type.
+    pub signature: u32,
+    pub body: FunctionBody,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum FunctionBody {
+    /// A procedure, with the values of its first inputs.
+    Closure(ProcedureId, Vec<Value>),
+    /// Made up for a test: it always gives this boxed value.
+    Constant(Value),
+}
+
+impl RecordValue {
+    pub fn position(&self, name: &Name) -> Option<usize> {
+        self.names.iter().position(|other| other == name)
+    }
+
+    pub fn get(&self, name: &Name) -> Option<&Value> {
+        Some(&self.values[self.position(name)?])
+    }
 }
 
 /// An array that is `default` wherever it has no entry. No entry equals `default`.
@@ -64,6 +113,35 @@ impl Value {
         Value::Data(Arc::new(DataValue { constructor, fields }))
     }
 
+    pub fn seq(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
+        Value::Seq(Arc::new(SeqValue { element, items: items.into_iter().collect() }))
+    }
+
+    /// The names must be sorted.
+    pub fn record(names: Arc<[Name]>, values: impl IntoIterator<Item = Value>) -> Value {
+        Value::Record(Arc::new(RecordValue { names, values: values.into_iter().collect() }))
+    }
+
+    pub fn function(signature: u32, body: FunctionBody) -> Value {
+        Value::Function(Arc::new(FunctionValue { signature, body }))
+    }
+
+    /// The values directly within a sequence, a record, a box, a heap, a function or a constructor.
+    pub fn parts(&self) -> &[Value] {
+        match self {
+            Value::Data(data) => &data.fields,
+            Value::Seq(seq) => &seq.items,
+            Value::Record(record) => &record.values,
+            Value::Boxed(content) => std::slice::from_ref(content),
+            Value::Heap(cells) => cells,
+            Value::Function(function) => match &function.body {
+                FunctionBody::Closure(_, captured) => captured,
+                FunctionBody::Constant(result) => std::slice::from_ref(result),
+            },
+            _ => &[],
+        }
+    }
+
     pub fn ty(&self) -> Type {
         match self {
             Value::Bool(_) => Type::Bool,
@@ -71,6 +149,15 @@ impl Value {
             Value::Real(_) => Type::Real,
             Value::Array(array) => Type::array(array.index_type.clone(), array.default.ty()),
             Value::Data(data) => Type::Data(data.constructor.datatype),
+            Value::Byte(_) => Type::Byte,
+            Value::Seq(seq) => Type::seq(seq.element.clone()),
+            Value::Record(record) => {
+                Type::Record(record.names.iter().cloned().zip(record.values.iter().map(Value::ty)).collect())
+            }
+            Value::Null | Value::Boxed(_) => Type::Any,
+            Value::Ref(_) => Type::Ref,
+            Value::Heap(_) => Type::Heap,
+            Value::Function(_) => Type::Function,
         }
     }
 

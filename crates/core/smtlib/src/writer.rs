@@ -1,4 +1,4 @@
-//! Terms and Horn systems to SMT-LIB.
+//! Terms of plain types, and Horn systems, to SMT-LIB.
 
 use std::fmt::Write;
 
@@ -74,6 +74,7 @@ impl Writer {
             Type::Real => "Real".into(),
             Type::Array(parts) => format!("(Array {} {})", self.sort(&parts.0), self.sort(&parts.1)),
             Type::Data(id) => self.declared(&self.datatypes[*id].name, || format!("D{}", id.0)),
+            _ => unreachable!("SMT-LIB has no sort for {ty}"),
         }
     }
 
@@ -143,6 +144,7 @@ impl Writer {
             Op::Construct(c) => return self.constructor(c),
             Op::Is(c) => return format!("(_ is {})", self.constructor(c)),
             Op::Field(c, i) => return self.declared(&c.fields[*i].name, || format!("{}f{i}", self.constructor(c))),
+            _ => unreachable!("SMT-LIB has no operator for {op:?}"),
         }
         .into()
     }
@@ -169,6 +171,7 @@ impl Writer {
             Value::Data(data) => {
                 application(self.constructor(&data.constructor), data.fields.iter().map(|v| self.value(v)))
             }
+            _ => unreachable!("SMT-LIB has no literal for {value}"),
         }
     }
 
@@ -224,7 +227,9 @@ impl Writer {
                 let word = if *quantifier == Quantifier::Forall { "forall" } else { "exists" };
                 let _ = write!(text, "({word} {} {})", self.sorted_vars(vars), self.term(body));
             }
+            Kind::Ranged(..) => unreachable!("SMT-LIB has no quantifier over a range"),
             Kind::App(op, operands) => match (op, &operands[..]) {
+                (Op::Quot | Op::Rem, [a, b]) => self.write(text, &Term::truncated(op, a, b), names),
                 (Op::And | Op::Or, []) => text.push_str(if *op == Op::And { "true" } else { "false" }),
                 (Op::And | Op::Or | Op::Add | Op::Mul, [only]) => self.write(text, only, names),
                 (_, []) => text.push_str(&self.operator(op)),

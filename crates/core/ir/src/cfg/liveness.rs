@@ -69,6 +69,10 @@ fn effects(node: &super::Node, vars: &mut Set<Var>) -> Vec<Effect> {
             Action::Havoc(var) => add(Some(var), None),
             Action::Forget(_, forgotten) => forgotten.iter().for_each(|var| add(Some(var), None)),
             Action::Assume(formula) | Action::Check(_, formula) => add(None, Some(formula)),
+            Action::Call(call) => {
+                call.terms().for_each(|term| add(None, Some(term)));
+                add(call.result.as_ref(), None);
+            }
         }
     }
     if let Exit::Branch { condition, .. } = &node.exit {

@@ -6,7 +6,7 @@ use verif_source::Span;
 
 pub use liveness::Liveness;
 
-use crate::{Loop, LoopId, ObligationId, Procedure, Statement, StatementKind, Term, Var};
+use crate::{CallStatement, Loop, LoopId, ObligationId, Procedure, Statement, StatementKind, Term, Var};
 
 /// An index into [`Cfg::nodes`].
 pub type NodeId = usize;
@@ -36,6 +36,7 @@ pub enum Action {
     Check(ObligationId, Term),
     /// Gives the variables any values. It stands for some passes of the loop, and is no step of a real run.
     Forget(LoopId, Vec<Var>),
+    Call(CallStatement),
 }
 
 #[derive(Clone, Debug)]
@@ -162,6 +163,17 @@ impl Builder {
                     leaving
                 }
                 StatementKind::Loop(inner) => self.repeat(inner, *span, &edges),
+                StatementKind::Call(call) => self.act(Action::Call(call.clone()), *span, &edges),
+                StatementKind::Labelled(id, body) => {
+                    self.breaks.push((*id, Vec::new()));
+                    let mut leaving = self.statements(body, edges);
+                    leaving.extend(self.breaks.pop().expect("this block's edges").1);
+                    leaving
+                }
+                StatementKind::Return => {
+                    self.current(*span, &edges);
+                    Vec::new()
+                }
                 StatementKind::Break(id) => {
                     let (_, leaving) = self.breaks.iter_mut().rfind(|(open, _)| open == id).expect("an enclosing loop");
                     leaving.extend(edges);

@@ -45,6 +45,7 @@ pub enum Origin {
     Loop(LoopId),
 }
 
+/// The graph must be that of a procedure that [`is_plain`](crate::Procedure::is_plain).
 pub fn encode(cfg: &Cfg, datatypes: &Datatypes) -> Encoding {
     let liveness = Liveness::new(cfg);
     let cuts = cut_points(cfg);
@@ -205,6 +206,7 @@ impl<'a> Region<'a> {
             }
             Action::Havoc(var) => self.choose(Origin::Havoc, var, state),
             Action::Forget(id, vars) => vars.iter().for_each(|var| self.choose(Origin::Loop(*id), var, state)),
+            Action::Call(_) => unreachable!("only plain procedures have Horn clauses"),
             Action::Assume(formula) => state.path = self.extend(&state.path, state.evaluate(formula)),
             Action::Check(obligation, formula) => {
                 let holds = state.evaluate(formula);

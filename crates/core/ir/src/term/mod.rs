@@ -31,6 +31,8 @@ pub enum Kind {
     },
     App(Op, Box<[Term]>),
     Quantified(Quantifier, Box<[Var]>, Term),
+    /// `[low, high, body]`: over the integers from `low` up to but without `high`, in order and as far as needed.
+    Ranged(Quantifier, Var, Box<[Term; 3]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +103,14 @@ impl Term {
         }
         let depth = body.depth() + 1;
         Term::new(Kind::Quantified(quantifier, vars.into(), body), Type::Bool, depth)
+    }
+
+    /// The quantifier as written. See [`Kind::Ranged`].
+    #[track_caller]
+    pub fn ranged(quantifier: Quantifier, var: Var, low: Term, high: Term, body: Term) -> Term {
+        assert!([var.ty(), low.ty(), high.ty(), body.ty()] == [&Type::Int, &Type::Int, &Type::Int, &Type::Bool]);
+        let depth = low.depth().max(high.depth()).max(body.depth()) + 1;
+        Term::new(Kind::Ranged(quantifier, var, Box::new([low, high, body])), Type::Bool, depth)
     }
 
     pub fn kind(&self) -> &Kind {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Term;
+use super::{Quantifier, Term, Var};
 use crate::{IBig, Op, Set, Type, Value};
 
 /// A longer sum or conjunction stays a single operand, so that growing one by one takes linear time.
@@ -42,6 +42,18 @@ impl Term {
                 fields[*i].clone()
             }
             _ => Term::app(op, operands),
+        }
+    }
+
+    /// A quantifier over a range, whose parts are simplified.
+    pub fn over_range(quantifier: Quantifier, var: Var, low: Term, high: Term, body: Term) -> Term {
+        let is_empty = high.at_most(&low);
+        match quantifier {
+            _ if is_empty.as_bool() != Some(true) && body.as_bool().is_none() => {
+                Term::ranged(quantifier, var, low, high, body)
+            }
+            Quantifier::Forall => Term::or([is_empty, body]),
+            Quantifier::Exists => Term::and([is_empty.not(), body]),
         }
     }
 
@@ -154,6 +166,14 @@ impl Term {
             _ => Term::app(Op::Mul, rest),
         };
         Term::linear([(coefficient.as_int().expect("a product of integers"), term)])
+    }
+
+    /// `Quot` or `Rem`, said with Euclidean division.
+    pub fn truncated(op: &Op, a: &Term, b: &Term) -> Term {
+        let euclidean = if *op == Op::Quot { Op::Div } else { Op::Mod };
+        let divide = |a: Term| Term::simplify(euclidean.clone(), vec![a, b.clone()]);
+        let negate = |a: &Term| Term::int(0).minus(a);
+        Term::ite(&Term::int(0).at_most(a), &divide(a.clone()), &negate(&divide(negate(a))))
     }
 
     pub fn plus(&self, other: &Term) -> Term {

@@ -11,6 +11,7 @@ impl Term {
             Kind::Const(_) | Kind::Var { .. } => &[],
             Kind::App(_, operands) => operands,
             Kind::Quantified(_, _, body) => std::slice::from_ref(body),
+            Kind::Ranged(_, _, parts) => &parts[..],
         }
     }
 
@@ -44,6 +45,11 @@ impl Term {
         Term::visit(roots, |term| match term.kind() {
             Kind::Quantified(_, bound, body) => {
                 vars.extend(body.vars().into_iter().filter(|var| !bound.contains(var)));
+                false
+            }
+            Kind::Ranged(_, bound, parts) => {
+                vars.extend(Term::free_vars(&parts[..2]));
+                vars.extend(parts[2].vars().into_iter().filter(|var| var != bound));
                 false
             }
             _ => {
@@ -112,6 +118,15 @@ impl Substitution {
                 let mut inner = Substitution { replacements: self.replacements.clone(), done: FxHashMap::default() };
                 inner.replacements.extend(bound.iter().zip(&renamed).map(|(old, new)| (old.term(), new.term())));
                 Term::quantified(*quantifier, renamed, inner.apply(body))
+            }
+            Kind::Ranged(quantifier, bound, parts) => {
+                let (low, high) = (self.apply(&parts[0]), self.apply(&parts[1]));
+                // The bound variable stays where it captures nothing, so that equal instances are one term.
+                let free = term.vars().into_iter().filter_map(|var| self.replacements.get(&*var));
+                let var = if Term::free_vars(free).contains(bound) { bound.fresh() } else { bound.clone() };
+                let mut inner = Substitution { replacements: self.replacements.clone(), done: FxHashMap::default() };
+                inner.replacements.insert(bound.term(), var.term());
+                Term::over_range(*quantifier, var, low, high, inner.apply(&parts[2]))
             }
         };
         self.done.insert(term.clone(), result.clone());

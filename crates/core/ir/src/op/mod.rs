@@ -1,11 +1,16 @@
 //! The operators: their types and their values. The interpreter and constant folding share this one definition.
 
+mod boxing;
+mod structures;
+
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use dashu::base::{DivEuclid, RemEuclid};
+use dashu::base::{BitTest, DivEuclid, RemEuclid};
 
-use crate::{Constructor, IBig, RBig, Type, Value};
+pub use boxing::Tag;
+
+use crate::{Constructor, Duty, IBig, Name, ProcedureId, RBig, Type, Value};
 
 /// No operation yields a number with more bits than this.
 const MOST_BITS: usize = 1 << 20;
@@ -40,12 +45,70 @@ pub enum Op {
     Construct(Arc<Constructor>),
     Is(Arc<Constructor>),
     Field(Arc<Constructor>, usize),
+    /// Division that rounds towards zero: the remainder, `Rem`, has the dividend's sign.
+    Quot,
+    Rem,
+    /// An integer to a power that is not negative.
+    Pow,
+    BitAnd,
+    BitOr,
+    BitXor,
+    /// A byte, by an integer that is not negative. `ShiftRight` copies the highest bit.
+    ShiftLeft,
+    ShiftRight,
+    /// The sequence of the operands, which have this type.
+    Seq(Type),
+    /// `[element, length]`.
+    Repeat,
+    Len,
+    /// `[sequence, index]`.
+    At,
+    /// `[sequence, index, element]`.
+    Update,
+    /// The record with these fields, which are sorted.
+    Record(Arc<[Name]>),
+    /// A field of a record, plain or boxed.
+    Get(Name),
+    /// `[record, value]`, plain or boxed. The record has the field already, with the value's type.
+    Set(Name),
+    /// The same value in another type, by boxing and unboxing at any depth.
+    Coerce(Type),
+    /// Whether an `Any` has this tag.
+    Has(Tag),
+    /// `[heap, reference]`.
+    Read,
+    /// `[heap, reference, value]`: the heap afterwards.
+    Write,
+    /// The reference that this heap's next `Allocate` gives a cell.
+    NextRef,
+    /// `[heap, value]`: the heap with one more cell.
+    Allocate,
+    /// A function value with this signature. The operands are the procedure's first inputs; its others, and its
+    /// result if it has one, are `Any`.
+    Closure(ProcedureId, u32),
+    /// A function value's signature, as an integer.
+    Signature,
+    /// `[function, arguments…]`, where the function is not effectful. Its precondition is assumed.
+    Invoke,
+    Call(Arc<Call>),
+    /// `[condition, value]`: the value, which is evaluated once the condition has been found true.
+    /// Simplification keeps values, not checks, so a front end builds its terms with [`Term::app`](crate::Term::app).
+    Check(Duty),
+}
+
+/// A call of a procedure that is not effectful.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub procedure: ProcedureId,
+    pub name: Name,
+    pub result: Type,
+    pub precondition: Duty,
 }
 
 /// Why an operator has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undefined {
-    /// A zero divisor, or a field of another constructor.
+    /// A zero divisor, an index out of range, a field that is not there; or a call, which only a machine can run.
     OutsideDomain,
     TooLarge,
 }
@@ -61,7 +124,7 @@ impl Op {
             (Op::Eq, [a, b]) if a == b => Some(Bool),
             (Op::Lt | Op::Le | Op::Gt | Op::Ge, [a, b]) if a == b && a.is_number() => Some(Bool),
             (Op::Add | Op::Mul, [a, ..]) | (Op::Neg, [a]) if a.is_number() && all(a) => Some((*a).clone()),
-            (Op::Div | Op::Mod, [Int, Int]) | (Op::Floor, [Real]) => Some(Int),
+            (Op::Div | Op::Mod | Op::Quot | Op::Rem | Op::Pow, [Int, Int]) | (Op::Floor, [Real]) => Some(Int),
             (Op::RealDiv, [Real, Real]) | (Op::ToReal, [Int]) => Some(Real),
             (Op::Select, [Array(parts), index]) if parts.0 == **index => Some(parts.1.clone()),
             (Op::Store, [array @ Array(parts), index, element]) if parts.0 == **index && parts.1 == **element => {
@@ -73,7 +136,9 @@ impl Op {
             }
             (Op::Is(c), [Data(id)]) if c.datatype == *id => Some(Bool),
             (Op::Field(c, i), [Data(id)]) if c.datatype == *id => Some(c.fields[*i].ty.clone()),
-            _ => None,
+            (Op::Call(call), _) => Some(call.result.clone()),
+            (Op::Check(_), [Bool, value]) => Some((*value).clone()),
+            _ => structures::result_type(self, operands),
         }
     }
 
@@ -95,7 +160,10 @@ impl Op {
             (Op::Mul, [first, rest @ ..]) => rest.iter().try_fold(first.clone(), |product, b| multiply(&product, b))?,
             (Op::Neg, [Real(a)]) => (-&**a).into(),
             (Op::Neg, [a]) => (-int(a)).into(),
-            (Op::Div | Op::Mod, [_, Value::Int(0)]) => return Err(Undefined::OutsideDomain),
+            (Op::Div | Op::Mod | Op::Quot | Op::Rem, [_, Value::Int(0)]) => return Err(Undefined::OutsideDomain),
+            (Op::Quot, [a, b]) => (int(a) / int(b)).into(),
+            (Op::Rem, [a, b]) => (int(a) % int(b)).into(),
+            (Op::Pow, [a, b]) => power(int(a), int(b))?.into(),
             (Op::Div, [a, b]) => int(a).div_euclid(int(b)).into(),
             (Op::Mod, [a, b]) => IBig::from(int(a).rem_euclid(int(b))).into(),
             (Op::RealDiv, [_, Real(b)]) if **b == RBig::ZERO => return Err(Undefined::OutsideDomain),
@@ -108,14 +176,26 @@ impl Op {
             (Op::Construct(c), _) => Value::data(c.clone(), operands.to_vec()),
             (Op::Is(c), [Data(data)]) => Bool(data.constructor.index == c.index),
             (Op::Field(c, i), [Data(data)]) if data.constructor.index == c.index => data.fields[*i].clone(),
-            (Op::Field(..), [_]) => return Err(Undefined::OutsideDomain),
-            _ => unreachable!("{self:?} does not apply to {operands:?}"),
+            (Op::Check(_), [Bool(true), value]) => value.clone(),
+            (Op::Field(..) | Op::Check(_) | Op::Call(_) | Op::Invoke, _) => return Err(Undefined::OutsideDomain),
+            _ => structures::apply(self, operands)?,
         })
     }
 }
 
 fn int(value: &Value) -> IBig {
     value.as_int().expect("a well-typed operand")
+}
+
+fn power(base: IBig, exponent: IBig) -> Result<IBig, Undefined> {
+    if exponent < IBig::ZERO {
+        return Err(Undefined::OutsideDomain);
+    }
+    if (IBig::NEG_ONE..=IBig::ONE).contains(&base) && !exponent.is_zero() {
+        return Ok(if exponent.bit(0) { base } else { &base * &base });
+    }
+    let is_small = |exponent: &usize| exponent.saturating_mul(base.bit_len()) <= MOST_BITS;
+    usize::try_from(&exponent).ok().filter(is_small).map(|exponent| base.pow(exponent)).ok_or(Undefined::TooLarge)
 }
 
 fn compare(a: &Value, b: &Value) -> Ordering {
