@@ -2,14 +2,14 @@
 
 use verif_ir::cfg::{Cfg, Loops};
 use verif_ir::horn::{Clause, Head, System, encode};
-use verif_ir::{Module, Program, Set, Subject};
+use verif_ir::{Program, Set, Subject};
 use verif_smtlib::{Naming, Writer};
 
-use crate::label::Labels;
+use crate::label::{Labels, one_line};
 
-pub(crate) fn write(module: &Module, labels: Labels) -> Result<String, String> {
-    match &module.subject {
-        Subject::Program(program) => Ok(script(&system_of(program, Loops::Keep), labels)),
+pub(crate) fn write(labels: Labels) -> Result<String, String> {
+    match &labels.module.subject {
+        Subject::Program(program) => Ok(script(&system_of(program, Loops::Keep)?, labels)),
         Subject::Horn(system) => Ok(script(system, labels)),
         Subject::Unmodelled(what) => Err(crate::unmodelled(what)),
     }
@@ -34,10 +34,16 @@ pub(crate) fn script(system: &System, labels: Labels) -> String {
 }
 
 /// The clauses of all the procedures, as one system.
-pub(crate) fn system_of(program: &Program, loops: Loops) -> System {
+pub(crate) fn system_of(program: &Program, loops: Loops) -> Result<System, String> {
     let mut whole = System { datatypes: program.datatypes.clone(), ..System::default() };
     let mut names = Set::default();
     for procedure in &program.procedures {
+        if !procedure.is_plain() {
+            let name = one_line(&procedure.name);
+            return Err(format!(
+                "cannot write `{name}` in SMT-LIB: it has a contract, a call or a type that needs encoding"
+            ));
+        }
         let part = encode(&Cfg::new(procedure, loops), &program.datatypes).system;
         let offset = whole.predicates.len();
         for mut predicate in part.predicates {
@@ -54,5 +60,5 @@ pub(crate) fn system_of(program: &Program, loops: Loops) -> System {
             whole.clauses.push(clause);
         }
     }
-    whole
+    Ok(whole)
 }

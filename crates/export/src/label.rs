@@ -3,6 +3,9 @@
 use verif_ir::{Module, ObligationId, Term};
 use verif_source::{Sources, Span};
 
+/// A term with more operators and operands than this is not spelled out.
+const MOST_NODES: usize = 2_000;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Labels<'a> {
     pub module: &'a Module,
@@ -12,6 +15,17 @@ pub(crate) struct Labels<'a> {
 impl Labels<'_> {
     pub fn line(self, span: Span) -> usize {
         self.sources.position(span).line
+    }
+
+    pub fn term(self, term: &Term) -> String {
+        if !fit([term], MOST_NODES) {
+            return "…".into();
+        }
+        self.module.notation.term(term).unwrap_or_else(|| term.to_string())
+    }
+
+    pub fn application(self, name: &str, args: &[Term]) -> String {
+        format!("{name}({})", args.iter().map(|arg| self.term(arg)).collect::<Vec<_>>().join(", "))
     }
 
     /// One line that names an obligation: its number as `verif pog` gives it, its kind, place and statement.

@@ -1,15 +1,28 @@
 //! Writes a module for other tools and for people: one Rust module for each [`Format`].
 //!
 //! The entry point is [`export`]. This crate starts no solver, and never asks which language a program came from.
+//!
+//! A picture is made in steps: `graph` says which boxes and arrows there are, `layout` where they go, `drawing` how
+//! they look, and `svg` or `png` writes that down.
 
+mod dot;
+mod drawing;
+mod font;
+mod graph;
 mod horn;
 mod ir;
 mod label;
+mod layout;
+mod png;
 mod smtlib;
+mod style;
+mod svg;
 
 use verif_ir::Module;
 use verif_source::Sources;
 
+use drawing::Drawing;
+use graph::Graph;
 use label::Labels;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,10 +61,12 @@ impl Format {
 pub fn export(module: &Module, sources: &Sources, format: Format) -> Result<Vec<u8>, String> {
     let labels = Labels { module, sources };
     match format {
-        Format::Horn => horn::write(module, labels).map(String::into_bytes),
-        Format::Smtlib => smtlib::write(module, labels).map(String::into_bytes),
-        Format::Dot | Format::Svg | Format::Png => Err("pictures are not implemented".into()),
-        Format::Ir => ir::write(module, labels).map(String::into_bytes),
+        Format::Horn => horn::write(labels).map(String::into_bytes),
+        Format::Smtlib => smtlib::write(labels).map(String::into_bytes),
+        Format::Dot => Ok(dot::write(&Graph::new(labels)?).into_bytes()),
+        Format::Svg => Ok(svg::write(&Drawing::new(&Graph::new(labels)?)?).into_bytes()),
+        Format::Png => png::write(&Drawing::new(&Graph::new(labels)?)?),
+        Format::Ir => ir::write(labels).map(String::into_bytes),
     }
 }
 

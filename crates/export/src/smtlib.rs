@@ -3,30 +3,30 @@
 use std::fmt::Write;
 
 use verif_ir::cfg::Loops;
-use verif_ir::{Map, Module, ObligationId, Op, Program, Subject, Substitution, Term, Var};
+use verif_ir::{Map, ObligationId, Op, Program, Subject, Substitution, Term, Var};
 use verif_smtlib::{Naming, Writer};
 
 use crate::horn;
 use crate::label::Labels;
 
-pub(crate) fn write(module: &Module, labels: Labels) -> Result<String, String> {
-    match &module.subject {
-        Subject::Program(program) => Ok(script(program, &failures(program, module.obligations.len()), labels)),
+pub(crate) fn write(labels: Labels) -> Result<String, String> {
+    match &labels.module.subject {
+        Subject::Program(program) => Ok(script(program, &failures(program, labels.module.obligations.len())?, labels)),
         Subject::Horn(system) => Ok(horn::script(system, labels)),
         Subject::Unmodelled(what) => Err(crate::unmodelled(what)),
     }
 }
 
 /// For each obligation, a formula that is satisfiable if the written invariants let it be the first to fail.
-fn failures(program: &Program, obligations: usize) -> Vec<Term> {
+fn failures(program: &Program, obligations: usize) -> Result<Vec<Term>, String> {
     let mut ways = vec![Vec::new(); obligations];
-    for clause in horn::system_of(program, Loops::Cut).clauses {
+    for clause in horn::system_of(program, Loops::Cut)?.clauses {
         for goal in clause.head.goals() {
             // Not simplified, which would copy the constraint's conjuncts into every goal.
             ways[goal.obligation.0].push(Term::app(Op::And, [clause.constraint.clone(), goal.fails.clone()]));
         }
     }
-    ways.into_iter().map(Term::or).collect()
+    Ok(ways.into_iter().map(Term::or).collect())
 }
 
 fn script(program: &Program, failures: &[Term], labels: Labels) -> String {
