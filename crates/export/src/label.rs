@@ -17,15 +17,9 @@ impl Labels<'_> {
         self.sources.position(span).line
     }
 
+    /// In the source language, if that can say it.
     pub fn term(self, term: &Term) -> String {
-        if !fit([term], MOST_NODES) {
-            return "…".into();
-        }
-        self.module.notation.term(term).unwrap_or_else(|| term.to_string())
-    }
-
-    pub fn application(self, name: &str, args: &[Term]) -> String {
-        format!("{name}({})", args.iter().map(|arg| self.term(arg)).collect::<Vec<_>>().join(", "))
+        fit([term], MOST_NODES).then(|| self.module.notation.term(term)).flatten().unwrap_or_else(|| in_core(term))
     }
 
     /// One line that names an obligation: its number as `verif pog` gives it, its kind, place and statement.
@@ -34,6 +28,14 @@ impl Labels<'_> {
         let line = self.line(obligation.span);
         one_line(&format!("#{} {} at line {line}: {}", id.0 + 1, obligation.kind, obligation.statement))
     }
+}
+
+pub(crate) fn in_core(term: &Term) -> String {
+    if fit([term], MOST_NODES) { term.to_string() } else { "…".into() }
+}
+
+pub(crate) fn application(name: &str, args: impl Iterator<Item = String>) -> String {
+    format!("{name}({})", args.collect::<Vec<_>>().join(", "))
 }
 
 /// `text` with one space for each run of white space and control characters, so that it cannot end a comment.

@@ -1,9 +1,10 @@
 //! A Horn system as a graph: from each predicate to the clauses that use it, and from each clause to its head.
 
-use verif_ir::horn::{Atom, Clause, System};
+use verif_ir::Term;
+use verif_ir::horn::{Atom, Clause, PredicateId, System};
 
 use super::{Edge, Graph, Node, NodeId, Role};
-use crate::label::Labels;
+use crate::label::{Labels, application, in_core};
 
 /// How many conjuncts of a clause's constraint are shown.
 const MOST_CONJUNCTS: usize = 8;
@@ -17,23 +18,54 @@ pub(super) fn graph(system: &System, labels: Labels) -> Graph {
     let predicates = (system.predicates.iter().zip(system.uses()))
         .map(|(predicate, uses)| leading_to(uses, Node::headed(Role::Head, &predicate.name)));
     let nodes: Vec<Node> = clauses.chain(predicates).collect();
-    let facts = (0..system.clauses.len()).filter(|&id| system.clauses[id].body.is_empty());
-    let order = reverse_postorder(&nodes, facts.chain(system.clauses.len()..nodes.len()));
+    let order = reading_order(system, &nodes);
     renumber(nodes, &order)
+}
+
+/// Predicates come before those that depend on them, cycles apart. A clause comes just before its head, or else, if it
+/// closes a cycle or has no head, just after the last predicate of its body. So every loop has a predicate at its top.
+fn reading_order(system: &System, nodes: &[Node]) -> Vec<NodeId> {
+    let first_predicate = system.clauses.len();
+    let facts = (0..first_predicate).filter(|&id| system.clauses[id].body.is_empty());
+    let ranks = places(&reverse_postorder(nodes, facts.chain(first_predicate..nodes.len())));
+    let rank = |predicate: PredicateId| ranks[first_predicate + predicate];
+    let mut order = Vec::from_iter(0..nodes.len());
+    order.sort_by_cached_key(|&id| {
+        let Some(clause) = system.clauses.get(id) else { return (ranks[id], Slot::Predicate) };
+        match (clause.body.iter().map(|atom| rank(atom.predicate)).max(), clause.defines().map(rank)) {
+            (None, head) => (head.unwrap_or(0), Slot::Fact),
+            (Some(last), None) => (last, Slot::Query),
+            (Some(last), Some(head)) if last < head => (head, Slot::Entering),
+            (Some(last), Some(_)) => (last, Slot::Returning),
+        }
+    });
+    order
+}
+
+/// The nodes around one predicate, in reading order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Slot {
+    Entering,
+    Fact,
+    Predicate,
+    Returning,
+    Query,
 }
 
 fn leading_to(targets: impl IntoIterator<Item = NodeId>, node: Node) -> Node {
     Node { edges: targets.into_iter().map(|target| Edge { target, outcome: None }).collect(), ..node }
 }
 
+/// No source language has a notation for a predicate's application, so the whole clause is in the core's.
 fn clause_box(clause: &Clause, system: &System, labels: Labels) -> Node {
-    let atom = |atom: &Atom| labels.application(&system.predicates[atom.predicate].name, &atom.args);
+    let atom = |atom: &Atom| application(&system.predicates[atom.predicate].name, atom.args.iter().map(in_core));
     let goals = clause.head.goals();
     let mut node =
         goals.first().map_or_else(|| Node::new(Role::Statements), |goal| Node::check(goal.obligation, labels));
-    let conjuncts: Vec<_> =
-        clause.constraint.conjuncts().iter().chain(goals.iter().flat_map(|goal| goal.fails.conjuncts())).collect();
-    let shown = conjuncts.iter().take(MOST_CONJUNCTS).map(|conjunct| labels.term(conjunct));
+    let fails = (!goals.is_empty()).then(|| Term::or(goals.iter().map(|goal| goal.fails.clone())));
+    let mut conjuncts: Vec<&Term> = [&clause.constraint].into_iter().chain(&fails).flat_map(Term::conjuncts).collect();
+    conjuncts.retain(|conjunct| conjunct.simplified().as_bool() != Some(true));
+    let shown = conjuncts.iter().copied().take(MOST_CONJUNCTS).map(in_core);
     let hidden = (conjuncts.len() > MOST_CONJUNCTS).then(|| format!("… {} more", conjuncts.len() - MOST_CONJUNCTS));
     let head = format!("⇒ {}", clause.head.atom().map_or_else(|| "false".into(), atom));
     let mut number = Some(labels.line(clause.span));
@@ -64,9 +96,15 @@ fn reverse_postorder(nodes: &[Node], roots: impl Iterator<Item = NodeId>) -> Vec
     order
 }
 
-fn renumber(nodes: Vec<Node>, order: &[NodeId]) -> Graph {
-    let mut places = vec![0; nodes.len()];
+/// Where each node stands in `order`.
+fn places(order: &[NodeId]) -> Vec<usize> {
+    let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &id)| places[id] = place);
+    places
+}
+
+fn renumber(nodes: Vec<Node>, order: &[NodeId]) -> Graph {
+    let places = places(order);
     let mut placed: Vec<(NodeId, Node)> = places.iter().copied().zip(nodes).collect();
     placed.sort_by_key(|(place, _)| *place);
     let mut nodes: Vec<Node> = placed.into_iter().map(|(_, node)| node).collect();

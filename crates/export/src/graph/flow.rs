@@ -4,7 +4,7 @@ use verif_ir::cfg::{self, Action, Cfg, Exit, Loops};
 use verif_ir::{CallStatement, Callee, Procedure, Program, Trust, Var};
 
 use super::{Edge, Graph, Node, NodeId, Role};
-use crate::label::Labels;
+use crate::label::{Labels, application};
 
 /// The graphs of the procedures that the user wrote to be verified, one after another.
 pub(super) fn graph(program: &Program, labels: Labels) -> Graph {
@@ -107,7 +107,7 @@ fn describe(action: &Action, program: &Program, labels: Labels) -> String {
                 Callee::Procedure(id, _) => program[*id].name.clone(),
                 Callee::Value(function) => labels.term(function),
             };
-            target + &labels.application(&callee, args)
+            target + &application(&callee, args.iter().map(|arg| labels.term(arg)))
         }
     }
 }

@@ -100,7 +100,7 @@ impl Placer<'_> {
     fn place_branch(&mut self, source: NodeId, edge: Edge) {
         let row = self.rows.of[source];
         let departure = if self.rightmost[row] == source { Departure::Right } else { Departure::Under };
-        let x = if self.is_placed[edge.target] {
+        let x = if edge.target <= source || self.is_placed[edge.target] {
             let reaches = vec![Reach::default(); self.rows.turn(source, edge.target) + 1 - row];
             self.claim(row, &reaches, Some(source))
         } else {

@@ -35,9 +35,10 @@ impl Rows {
         let mut rows = Rows { count: 0, of: vec![0; size], loops: vec![None; size], enclosing: vec![None; size] };
         let mut open: Vec<Open> = Vec::new();
         for (id, (node, last)) in graph.nodes.iter().zip(last_nodes(graph)).enumerate() {
-            // Nothing earlier leads here, so this starts a new part, below the others.
-            if rows.of[id] == 0 {
-                rows.of[id] = rows.count;
+            // A node that nothing earlier leads to goes below all others, or beside one that leads to the same place.
+            if id > 0 && rows.of[id] == 0 {
+                let target = |id: NodeId| graph.nodes[id].edges.first().map(|edge| edge.target);
+                rows.of[id] = if target(id) == target(id - 1) { rows.of[id - 1] } else { rows.count };
             }
             rows.count = rows.count.max(rows.of[id] + 1);
             open.extend(last.map(|last| Open { head: id, last, bottom: 0, targets: Vec::new() }));
