@@ -5,11 +5,16 @@
 
 mod bytecode;
 mod choices;
+mod compile;
 mod derivation;
+mod execute;
 mod machine;
+mod outcome;
+mod stack;
 mod valuation;
 
 pub use choices::Choices;
 pub use derivation::{Fact, Replayed, replay};
-pub use machine::{Cutoff, FailedRun, Limits, Machine, Outcome, Run};
+pub use machine::{Machine, Observer, Site};
+pub use outcome::{Cutoff, FailedRun, Limits, Outcome, Run};
 pub use valuation::Valuation;

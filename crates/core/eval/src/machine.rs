@@ -1,10 +1,14 @@
-//! Runs compiled procedures.
+//! Runs procedures: their calls, their choices and their failures.
 
-use verif_ir::{Deadline, ObligationId, Op, Procedure, Undefined, Value, Var};
-use verif_source::Span;
+use std::sync::{Arc, OnceLock};
 
-use crate::Choices;
-use crate::bytecode::{Binary, Code, Instruction, Register, compile};
+use verif_ir::{Duty, FunctionBody, Global, LoopId, ObligationId, Procedure, ProcedureId, Program, Type, Value, Var};
+
+use crate::bytecode::{Call, Code, Event};
+use crate::compile::compile;
+use crate::execute::read_all;
+use crate::stack::Stack;
+use crate::{Choices, Cutoff, FailedRun, Limits, Outcome, Run};
 
 /// The steps between two looks at the clock.
 const SLICE: u64 = 1 << 16;
@@ -12,252 +16,250 @@ const SLICE: u64 = 1 << 16;
 /// A run that changes its choice more often than this could not be repeated from a command line.
 const MOST_CHOICES: usize = 10_000;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub steps: u64,
-    pub deadline: Deadline,
+/// A place in a procedure at which its variables can be watched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Site {
+    /// Once the precondition has been met.
+    Entry,
+    /// The top of the loop's body.
+    Loop(LoopId),
+    /// Once the postconditions have been met.
+    Exit,
 }
 
-#[derive(Clone, Debug)]
-pub struct Run {
-    pub outcome: Outcome,
-    pub steps: u64,
-    /// Whether it made a choice.
-    pub chose: bool,
-}
+/// Is told each site that a run passes, and can ask for the variables' values there.
+pub type Observer<'a> = dyn FnMut(ProcedureId, Site, &dyn Fn() -> Vec<(Var, Value)>) + 'a;
 
-#[derive(Clone, Debug)]
-pub enum Outcome {
-    /// With the variables that have a value.
-    Finished(Vec<(Var, Value)>),
-    Failed(FailedRun),
-    /// The assumption at this place was false.
-    Discarded(Span),
-    /// The run neither proves nor refutes.
-    Cut(Cutoff),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cutoff {
-    Steps,
-    Time,
-    Choices,
-    NumberTooLarge,
-    /// It met a term that has no value, such as an unbounded quantifier.
-    NoValue,
-}
-
-/// A run that broke an obligation. Only [`Machine::run`] makes one.
-#[derive(Clone, Debug)]
-pub struct FailedRun {
-    obligation: ObligationId,
-    inputs: Vec<(Var, Value)>,
-    choices: Choices,
-    state: Vec<(Var, Value)>,
-    steps: u64,
-}
-
-impl FailedRun {
-    pub fn obligation(&self) -> ObligationId {
-        self.obligation
-    }
-
-    pub fn inputs(&self) -> &[(Var, Value)] {
-        &self.inputs
-    }
-
-    pub fn choices(&self) -> &Choices {
-        &self.choices
-    }
-
-    /// The variables that had a value at the failure.
-    pub fn state(&self) -> &[(Var, Value)] {
-        &self.state
-    }
-
-    pub fn steps(&self) -> u64 {
-        self.steps
-    }
-}
-
-/// A procedure, compiled once to be run many times.
+/// A procedure, compiled once to be run many times. What it calls is compiled when it is first called.
+#[derive(Clone)]
 pub struct Machine<'a> {
-    procedure: &'a Procedure,
-    code: Code,
-}
-
-/// Why the instructions stopped.
-enum Pause {
-    Finished,
-    Failed(ObligationId),
-    Discarded(Span),
-    Cut(Cutoff),
-    Havoc(Register),
+    procedures: &'a [Procedure],
+    globals: &'a [Global],
+    start: Option<ProcedureId>,
+    entry: ProcedureId,
+    is_observed: bool,
+    code: Arc<[OnceLock<Code>]>,
 }
 
 impl<'a> Machine<'a> {
+    /// For a procedure that calls no other and uses no global.
     pub fn new(procedure: &'a Procedure) -> Self {
-        Machine { procedure, code: compile(procedure) }
+        let (procedures, code) = (std::slice::from_ref(procedure), Arc::new([OnceLock::new()]));
+        Machine { procedures, globals: &[], start: None, entry: ProcedureId(0), is_observed: false, code }
+    }
+
+    pub fn within(program: &'a Program, entry: ProcedureId) -> Self {
+        let Program { procedures, globals, start, .. } = program;
+        let code = procedures.iter().map(|_| OnceLock::new()).collect();
+        Machine { procedures, globals, start: *start, entry, is_observed: false, code }
+    }
+
+    /// A machine whose runs [`Machine::observe`] can watch.
+    pub fn observable(program: &'a Program, entry: ProcedureId) -> Self {
+        Machine { is_observed: true, ..Machine::within(program, entry) }
+    }
+
+    /// The machine for another procedure of the program. The two share what is compiled.
+    pub fn at(&self, entry: ProcedureId) -> Self {
+        Machine { entry, ..self.clone() }
+    }
+
+    pub fn entry(&self) -> ProcedureId {
+        self.entry
     }
 
     pub fn procedure(&self) -> &'a Procedure {
-        self.procedure
+        &self.procedures[self.entry.0]
+    }
+
+    fn code(&self, id: ProcedureId) -> &Code {
+        self.code[id.0].get_or_init(|| compile(&self.procedures[id.0], self.globals, self.is_observed))
     }
 
     /// Runs on one value for each input. `choose` gives each `havoc` a value of its variable's type.
     pub fn run(&self, inputs: &[Value], choose: &mut dyn FnMut(&Var) -> Value, limits: Limits) -> Run {
-        let procedure = self.procedure;
+        self.run_on_heap(inputs, &[], choose, limits)
+    }
+
+    /// Runs on inputs whose references are indices into `cells`.
+    pub fn run_on_heap(
+        &self,
+        inputs: &[Value],
+        cells: &[Value],
+        choose: &mut dyn FnMut(&Var) -> Value,
+        limits: Limits,
+    ) -> Run {
+        self.observe(inputs, cells, choose, &mut |_, _, _| {}, limits)
+    }
+
+    pub fn observe(
+        &self,
+        inputs: &[Value],
+        cells: &[Value],
+        choose: &mut dyn FnMut(&Var) -> Value,
+        observer: &mut Observer,
+        limits: Limits,
+    ) -> Run {
+        let procedure = self.procedure();
         assert!(
             inputs.iter().map(Value::ty).eq(procedure.inputs.iter().map(|var| var.ty().clone())),
             "ill-typed inputs"
         );
-        let mut frame = Frame { registers: self.code.registers.clone(), place: 0, steps: 0 };
-        frame.registers.iter_mut().zip(inputs).for_each(|(register, value)| *register = Some(value.clone()));
-        let mut choices = Choices::default();
-        let mut slice_end = SLICE.min(limits.steps);
-        let outcome = loop {
-            let state = |frame: &Frame| {
-                let values = procedure.vars().zip(&frame.registers);
-                values.filter_map(|(var, value)| Some((var.clone(), value.clone()?))).collect()
-            };
-            match frame.advance(&self.code.instructions, slice_end) {
-                Pause::Havoc(_) if choices.repeats().len() > MOST_CHOICES => break Outcome::Cut(Cutoff::Choices),
-                Pause::Havoc(register) => {
-                    let value = choose(procedure.vars().nth(register as usize).expect("a variable's register"));
-                    choices.push(value.clone(), 1);
-                    frame.registers[register as usize] = Some(value);
-                }
-                Pause::Cut(Cutoff::Steps) if limits.deadline.check().is_err() => break Outcome::Cut(Cutoff::Time),
-                Pause::Cut(Cutoff::Steps) if frame.steps < limits.steps => {
-                    slice_end = (frame.steps + SLICE).min(limits.steps)
-                }
-                Pause::Cut(cutoff) => break Outcome::Cut(cutoff),
-                Pause::Discarded(span) => break Outcome::Discarded(span),
-                Pause::Finished => break Outcome::Finished(state(&frame)),
-                Pause::Failed(obligation) => {
-                    let inputs = procedure.inputs.iter().cloned().zip(inputs.iter().cloned()).collect();
-                    let (choices, state) = (choices.clone(), state(&frame));
-                    break Outcome::Failed(FailedRun { obligation, inputs, choices, state, steps: frame.steps });
-                }
+        let (stack, choices) = Default::default();
+        let mut thread = Thread { machine: self, stack, choices, choose, observer, limits, steps: 0, guessed: false };
+        let heap = |global: &Global| (*global.var.ty() == Type::Heap).then(|| Value::Heap(Arc::new(cells.to_vec())));
+        thread.stack.globals = self.globals.iter().map(heap).collect();
+        let start = self.start.filter(|&start| start != self.entry && procedure.is_effectful());
+        let started = start.map_or(Ok(()), |start| thread.complete(start, &[]).map(|()| _ = thread.stack.pop()));
+        let (mut result, mut refused) = (None, false);
+        let outcome = match started.and_then(|()| thread.complete(self.entry, inputs)) {
+            Ok(()) => {
+                let state = thread.stack.state();
+                result = thread.stack.pop().1;
+                Outcome::Finished(state)
             }
+            Err(Stop::Failed(obligation)) => Outcome::Failed(FailedRun {
+                obligation,
+                entry: self.entry,
+                inputs: procedure.inputs.iter().cloned().zip(inputs.iter().cloned()).collect(),
+                cells: cells.to_vec(),
+                choices: thread.choices.clone(),
+                state: thread.stack.state(),
+                steps: thread.steps,
+            }),
+            Err(Stop::Refused) => {
+                refused = true;
+                Outcome::Discarded(procedure.span)
+            }
+            Err(Stop::Discarded(span)) => Outcome::Discarded(span),
+            Err(Stop::Cut(cutoff)) => Outcome::Cut(cutoff),
         };
-        Run { outcome, steps: frame.steps, chose: !choices.is_empty() }
+        Run { outcome, steps: thread.steps, chose: thread.guessed || !thread.choices.is_empty(), refused, result }
     }
 }
 
-struct Frame {
-    registers: Vec<Option<Value>>,
-    place: usize,
+/// Why a call did not return.
+enum Stop {
+    Failed(ObligationId),
+    Discarded(verif_source::Span),
+    Refused,
+    Cut(Cutoff),
+}
+
+impl From<Cutoff> for Stop {
+    fn from(cutoff: Cutoff) -> Stop {
+        Stop::Cut(cutoff)
+    }
+}
+
+/// One run.
+struct Thread<'a, 'b> {
+    machine: &'a Machine<'a>,
+    stack: Stack<'a>,
+    choices: Choices,
+    choose: &'a mut (dyn FnMut(&Var) -> Value + 'b),
+    observer: &'a mut Observer<'b>,
+    limits: Limits,
     steps: u64,
+    /// Whether a procedure without a body was taken to do nothing.
+    guessed: bool,
 }
 
-impl Frame {
-    /// Executes instructions until one needs the caller, or `steps` reaches `end`.
-    fn advance(&mut self, instructions: &[Instruction], end: u64) -> Pause {
-        let (mut place, mut steps) = (self.place, self.steps);
-        let registers = &mut self.registers[..];
-        let pause = loop {
-            if steps >= end {
-                break Pause::Cut(Cutoff::Steps);
+impl<'a> Thread<'a, '_> {
+    /// Runs a call up to its return, and leaves its frame on the stack.
+    fn complete(&mut self, id: ProcedureId, args: &[Value]) -> Result<(), Stop> {
+        self.stack.push(id, self.machine.code(id), None, args.to_vec())?;
+        let mut slice_end = (self.steps + SLICE).min(self.limits.steps);
+        loop {
+            match self.stack.advance(&mut self.steps, slice_end) {
+                Ok(Event::Return) if self.stack.top().call.is_none() => return Ok(()),
+                Ok(event) => self.handle(event)?,
+                Err(Cutoff::Steps) if self.limits.deadline.check().is_err() => return Err(Cutoff::Time.into()),
+                Err(Cutoff::Steps) if self.steps < self.limits.steps => {
+                    slice_end = (self.steps + SLICE).min(self.limits.steps);
+                }
+                Err(cutoff) => return Err(cutoff.into()),
             }
-            let instruction = &instructions[place];
-            place += 1;
-            steps += 1;
-            match instruction {
-                Instruction::Add(b) if small(registers, b, i64::checked_add) => continue,
-                Instruction::Subtract(b) if small(registers, b, i64::checked_sub) => continue,
-                Instruction::Multiply(b) if small(registers, b, i64::checked_mul) => continue,
-                Instruction::Divide(b) if small(registers, b, i64::checked_div_euclid) => continue,
-                Instruction::Remainder(b) if small(registers, b, i64::checked_rem_euclid) => continue,
-                Instruction::IfAtMost(test) if let Some((a, b)) = small_pair(registers, test.left, test.right) => {
-                    place = jump(a <= b, test.then, test.otherwise);
+        }
+    }
+
+    fn handle(&mut self, event: &'a Event) -> Result<(), Stop> {
+        match event {
+            Event::Havoc(_) if self.choices.repeats().len() > MOST_CHOICES => return Err(Cutoff::Choices.into()),
+            Event::Havoc(register) => {
+                let value = (self.choose)(&self.stack.top().code.vars[*register as usize]);
+                self.choices.push(value.clone(), 1);
+                self.stack.registers()[*register as usize] = Some(value);
+            }
+            Event::Call(call) => self.call(call)?,
+            Event::Return => {
+                let (call, result) = self.stack.pop();
+                self.deliver(call.expect("the call that returns"), result);
+            }
+            Event::Observe(site) => (self.observer)(self.stack.top().procedure, *site, &|| self.stack.state()),
+            Event::Native => self.skip_native()?,
+            Event::Refuse => return Err(self.refuse()),
+            Event::Fail(obligation) => return Err(Stop::Failed(*obligation)),
+            Event::Discard(span) => return Err(Stop::Discarded(*span)),
+            Event::GiveUp => return Err(Cutoff::NoValue.into()),
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, call: &'a Call) -> Result<(), Cutoff> {
+        let mut args = read_all(self.stack.registers(), &call.args)?;
+        let id = match call.procedure {
+            Some(id) => id,
+            None => {
+                let Value::Function(function) = args.remove(0) else { return Err(Cutoff::NoValue) };
+                match &function.body {
+                    FunctionBody::Constant(result) => {
+                        self.deliver(call, Some(result.clone()));
+                        return Ok(());
+                    }
+                    FunctionBody::Closure(id, captured) => {
+                        args.splice(0..0, captured.iter().cloned());
+                        *id
+                    }
                 }
-                Instruction::IfEqual(test) if let Some((a, b)) = small_pair(registers, test.left, test.right) => {
-                    place = jump(a == b, test.then, test.otherwise);
-                }
-                Instruction::Move(result, source) if registers[*source as usize].is_some() => {
-                    registers[*result as usize] = registers[*source as usize].clone();
-                }
-                Instruction::Jump(target) => place = *target as usize,
-                Instruction::Havoc(register) => break Pause::Havoc(*register),
-                Instruction::Fail(obligation) => break Pause::Failed(*obligation),
-                Instruction::Discard(span) => break Pause::Discarded(*span),
-                Instruction::Stop => break Pause::Finished,
-                _ => match general(registers, instruction, place) {
-                    Ok((next, work)) => (place, steps) = (next, steps + work),
-                    Err(cutoff) => break Pause::Cut(cutoff),
-                },
             }
         };
-        (self.place, self.steps) = (place, steps);
-        pause
-    }
-}
-
-/// A real branch, which the processor can predict. A conditional move would make each step wait for the last.
-#[inline(always)]
-fn jump(holds: bool, then: u32, otherwise: u32) -> usize {
-    if holds {
-        then as usize
-    } else {
-        std::hint::cold_path();
-        otherwise as usize
-    }
-}
-
-#[inline(always)]
-fn small_pair(registers: &[Option<Value>], left: Register, right: Register) -> Option<(i64, i64)> {
-    match (&registers[left as usize], &registers[right as usize]) {
-        (Some(Value::Int(a)), Some(Value::Int(b))) => Some((*a, *b)),
-        _ => None,
-    }
-}
-
-/// Does the operation if its operands and its result are all small integers.
-#[inline(always)]
-fn small(registers: &mut [Option<Value>], binary: &Binary, operation: fn(i64, i64) -> Option<i64>) -> bool {
-    let Some(n) = small_pair(registers, binary.left, binary.right).and_then(|(a, b)| operation(a, b)) else {
-        return false;
-    };
-    match &mut registers[binary.result as usize] {
-        Some(Value::Int(old)) => *old = n,
-        other => *other = Some(Value::Int(n)),
-    }
-    true
-}
-
-/// Executes what the fast paths leave. Returns the next place, and the work that it took in steps.
-#[inline(never)]
-fn general(registers: &mut [Option<Value>], instruction: &Instruction, next: usize) -> Result<(usize, u64), Cutoff> {
-    let mut work = 8;
-    let mut apply = |op: &Op, operands: &[Value]| {
-        work += operands.iter().map(|value| value.big_bits() as u64 / 16).sum::<u64>();
-        op.apply(operands).map_err(|undefined| match undefined {
-            Undefined::TooLarge => Cutoff::NumberTooLarge,
-            Undefined::OutsideDomain => Cutoff::NoValue,
-        })
-    };
-    let read = |register: Register| registers[register as usize].clone().ok_or(Cutoff::NoValue);
-    let pair = |b: &Binary| Ok([read(b.left)?, read(b.right)?]);
-    let (result, value) = match instruction {
-        Instruction::Add(b) => (b.result, apply(&Op::Add, &pair(b)?)?),
-        Instruction::Multiply(b) => (b.result, apply(&Op::Mul, &pair(b)?)?),
-        Instruction::Divide(b) => (b.result, apply(&Op::Div, &pair(b)?)?),
-        Instruction::Remainder(b) => (b.result, apply(&Op::Mod, &pair(b)?)?),
-        Instruction::Subtract(b) => {
-            let negated = apply(&Op::Neg, &[read(b.right)?])?;
-            (b.result, apply(&Op::Add, &[read(b.left)?, negated])?)
+        if args.len() != self.machine.procedures[id.0].inputs.len() {
+            return Err(Cutoff::NoValue);
         }
-        Instruction::Apply(result, call) => {
-            (*result, apply(&call.0, &call.1.iter().map(|&register| read(register)).collect::<Result<Vec<_>, _>>()?)?)
+        let code = self.machine.code(id);
+        self.steps += 8 + code.registers.len() as u64 / 2;
+        self.stack.push(id, code, Some(call), args)
+    }
+
+    fn deliver(&mut self, call: &Call, result: Option<Value>) {
+        if let Some(register) = call.result {
+            self.stack.registers()[register as usize] = result;
         }
-        Instruction::IfAtMost(test) | Instruction::IfEqual(test) => {
-            let op = if matches!(instruction, Instruction::IfEqual(_)) { Op::Eq } else { Op::Le };
-            let holds = apply(&op, &[read(test.left)?, read(test.right)?])? == Value::Bool(true);
-            return Ok((jump(holds, test.then, test.otherwise), work));
+    }
+
+    /// Output and the like can be left out of a run. Anything that the program could notice cannot.
+    fn skip_native(&mut self) -> Result<(), Cutoff> {
+        fn has_reference(value: &Value) -> bool {
+            matches!(value, Value::Ref(_) | Value::Function(_)) || value.parts().iter().any(has_reference)
         }
-        _ => return Err(Cutoff::NoValue),
-    };
-    registers[result as usize] = Some(value);
-    Ok((next, work))
+        let procedure = &self.machine.procedures[self.stack.top().procedure.0];
+        let is_noticed = procedure.interface.result.is_some()
+            || !procedure.interface.contract.ensures.is_empty()
+            || self.stack.registers()[..procedure.inputs.len()].iter().flatten().any(has_reference);
+        self.guessed = true;
+        if is_noticed { Err(Cutoff::Native) } else { Ok(()) }
+    }
+
+    /// Finds who answers for the top frame's false precondition.
+    fn refuse(&mut self) -> Stop {
+        loop {
+            let Some(call) = self.stack.pop().0 else { return Stop::Refused };
+            match call.precondition {
+                Duty::Prove(obligation) => return Stop::Failed(obligation),
+                Duty::Assume => return Stop::Discarded(call.span),
+                Duty::Caller => {}
+            }
+        }
+    }
 }

@@ -1,9 +1,13 @@
 use rustc_hash::FxHashMap;
-use verif_ir::{Kind, Op, Term, Value, Var};
+use verif_ir::{Kind, Op, Quantifier, Term, Value, Var};
+
+/// A quantifier over a longer range has no value.
+const MOST_INSTANCES: i64 = 256;
 
 /// Values for some variables, and with them for terms.
 ///
-/// A term has no value where it depends on a variable without one, a quantifier, or an operator outside its domain.
+/// A term has no value where it depends on a variable without one, a call, an unbounded quantifier, or an operator
+/// outside its domain.
 /// A connective has one whenever the other operands decide it.
 #[derive(Clone, Debug, Default)]
 pub struct Valuation(FxHashMap<Term, Option<Value>>);
@@ -25,11 +29,25 @@ impl Valuation {
         let value = match term.kind() {
             Kind::Const(value) => return Some(value.clone()),
             _ if let Some(known) = self.0.get(term) => return known.clone(),
-            Kind::Var { .. } | Kind::Quantified(..) | Kind::Ranged(..) => None,
+            Kind::Var { .. } | Kind::Quantified(..) => None,
+            Kind::Ranged(quantifier, var, parts) => self.search(*quantifier, var, parts),
             Kind::App(op, operands) => self.apply(op, operands),
         };
         self.0.insert(term.clone(), value.clone());
         value
+    }
+
+    fn search(&mut self, quantifier: Quantifier, var: &Var, [low, high, body]: &[Term; 3]) -> Option<Value> {
+        let (Value::Int(low), Value::Int(high)) = (self.value(low)?, self.value(high)?) else { return None };
+        (high.checked_sub(low)? <= MOST_INSTANCES).then_some(())?;
+        let known = self.0.iter().filter(|(term, _)| term.depth() == 0);
+        let outer = Valuation(known.map(|(term, value)| (term.clone(), value.clone())).collect());
+        let instance = |index: i64| {
+            let mut inner = outer.clone();
+            inner.0.insert(var.term(), Some(Value::Int(index)));
+            inner.holds(body)
+        };
+        some_is(quantifier == Quantifier::Exists, (low..high).map(instance))
     }
 
     fn apply(&mut self, op: &Op, operands: &[Term]) -> Option<Value> {

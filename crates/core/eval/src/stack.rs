@@ -1,0 +1,89 @@
+//! The calls in progress. They are data, so a deep recursion cannot overflow verif's own stack.
+
+use verif_ir::{ProcedureId, Value, Var};
+
+use crate::Cutoff;
+use crate::bytecode::{Call, Code, Event};
+use crate::execute::advance;
+
+/// The registers of all calls together.
+const MOST_REGISTERS: usize = 1 << 22;
+
+#[derive(Default)]
+pub(crate) struct Stack<'a> {
+    registers: Vec<Option<Value>>,
+    frames: Vec<Frame<'a>>,
+    /// The globals, while no frame has them. Otherwise the topmost effectful frame does.
+    pub globals: Vec<Option<Value>>,
+}
+
+pub(crate) struct Frame<'a> {
+    pub procedure: ProcedureId,
+    pub code: &'a Code,
+    /// Absent for the call that the run started with.
+    pub call: Option<&'a Call>,
+    base: usize,
+    place: usize,
+}
+
+impl<'a> Stack<'a> {
+    pub fn top(&self) -> &Frame<'a> {
+        self.frames.last().expect("a call in progress")
+    }
+
+    /// The registers of the top frame.
+    pub fn registers(&mut self) -> &mut [Option<Value>] {
+        let base = self.top().base;
+        &mut self.registers[base..]
+    }
+
+    /// The top frame's variables that have a value.
+    pub fn state(&self) -> Vec<(Var, Value)> {
+        let values = self.top().code.vars.iter().zip(&self.registers[self.top().base..]);
+        values.filter_map(|(var, value)| Some((var.clone(), value.clone()?))).collect()
+    }
+
+    pub fn advance(&mut self, steps: &mut u64, end: u64) -> Result<&'a Event, Cutoff> {
+        let frame = self.frames.last_mut().expect("a call in progress");
+        advance(&frame.code.instructions, &mut self.registers[frame.base..], &mut frame.place, steps, end)
+    }
+
+    pub fn push(
+        &mut self,
+        procedure: ProcedureId,
+        code: &'a Code,
+        call: Option<&'a Call>,
+        args: Vec<Value>,
+    ) -> Result<(), Cutoff> {
+        let base = self.registers.len();
+        if base + self.frames.len() > MOST_REGISTERS {
+            return Err(Cutoff::Depth);
+        }
+        self.registers.extend_from_slice(&code.registers);
+        self.registers[base..].iter_mut().zip(args).for_each(|(register, value)| *register = Some(value));
+        self.pass_globals(code, base);
+        let place = if call.is_some() { code.call_start } else { 0 };
+        self.frames.push(Frame { procedure, code, call, base, place });
+        Ok(())
+    }
+
+    /// Ends the top call. Gives what made it, and its result.
+    pub fn pop(&mut self) -> (Option<&'a Call>, Option<Value>) {
+        let Frame { code, call, base, .. } = self.frames.pop().expect("a call in progress");
+        let result = code.result.and_then(|register| self.registers[base + register as usize].take());
+        self.pass_globals(code, base);
+        self.registers.truncate(base);
+        (call, result)
+    }
+
+    /// Moves the globals between the frame at `base` and its caller. A copy would keep the heap from being
+    /// updated in place.
+    fn pass_globals(&mut self, code: &Code, base: usize) {
+        let (below, own) = self.registers.split_at_mut(base);
+        let other = match self.frames.last() {
+            Some(caller) => &mut below[caller.base..][caller.code.globals.clone()],
+            None => &mut self.globals[..],
+        };
+        own[code.globals.clone()].iter_mut().zip(other).for_each(|(a, b)| std::mem::swap(a, b));
+    }
+}
