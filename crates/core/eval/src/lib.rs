@@ -17,4 +17,4 @@ pub use choices::Choices;
 pub use derivation::{Fact, Replayed, replay};
 pub use machine::{Machine, Observer, Site};
 pub use outcome::{Cutoff, FailedRun, Limits, Outcome, Run};
-pub use valuation::Valuation;
+pub use valuation::{Valuation, some_is};

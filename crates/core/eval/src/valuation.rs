@@ -64,8 +64,8 @@ impl Valuation {
     }
 }
 
-/// `decisive` if some operand is, and its opposite if none can be.
-fn some_is(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) -> Option<Value> {
+/// A disjunction if `decisive` is true, and otherwise a conjunction, of operands that may have no value.
+pub fn some_is(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) -> Option<Value> {
     let mut result = Some(!decisive);
     for operand in operands {
         match operand {

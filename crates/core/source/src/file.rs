@@ -31,13 +31,22 @@ pub struct SourceFile {
     pub bytes: Vec<u8>,
     encoding: &'static Encoding,
     line_starts: Vec<u32>,
+    /// The number of characters before each block of [`BLOCK`] bytes, so that a column in a long line is cheap.
+    block_starts: Vec<usize>,
+}
+
+const BLOCK: usize = 256;
+
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl SourceFile {
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line_starts.partition_point(|&start| start <= offset);
-        let before = &self.text[self.line_starts[line - 1] as usize..offset as usize];
-        Position { line, column: before.chars().count() + 1 }
+        let before =
+            |end: usize| self.block_starts[end / BLOCK] + characters(&self.text.as_bytes()[end - end % BLOCK..end]);
+        Position { line, column: before(offset as usize) - before(self.line_starts[line - 1] as usize) + 1 }
     }
 
     /// The span of a line, counted from 1, without its line break.
@@ -132,9 +141,19 @@ impl Sources {
 
     fn push(&mut self, path: PathBuf, text: String, bytes: Vec<u8>, encoding: &'static Encoding) -> Arc<SourceFile> {
         let id = FileId(self.files.len() as u32);
-        let file = Arc::new(SourceFile { id, path, line_starts: line_starts(&text), text, bytes, encoding });
+        let mut block_starts = vec![0];
+        for block in text.as_bytes().chunks(BLOCK) {
+            block_starts.push(block_starts[block_starts.len() - 1] + characters(block));
+        }
+        let file =
+            Arc::new(SourceFile { id, path, line_starts: line_starts(&text), block_starts, text, bytes, encoding });
         self.files.push(file.clone());
         file
+    }
+
+    /// The file that was added first.
+    pub fn main(&self) -> Option<&SourceFile> {
+        self.files.first().map(|file| &**file)
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {

@@ -55,7 +55,9 @@ impl Process {
     /// Sends commands and returns all that they print. `None` means that the process is of no more use.
     pub fn ask(&mut self, commands: &str, patience: Duration) -> Option<String> {
         lock(&self.watched).reply_due = Deadline::after(patience);
+        log::trace!("{commands}");
         let reply = self.exchange(commands);
+        log::trace!("{reply:?}");
         lock(&self.watched).reply_due = Deadline::NEVER;
         reply
     }

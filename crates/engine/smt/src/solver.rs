@@ -33,6 +33,8 @@ pub struct Solver {
     assumed: Vec<String>,
     spent: u64,
     spent_by_process: u64,
+    /// Absent before the first query.
+    has_answered: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +62,7 @@ impl Solver {
             assumed,
             spent,
             spent_by_process,
+            has_answered: None,
         }
     }
 
@@ -74,6 +77,11 @@ impl Solver {
     /// The work of all queries so far.
     pub fn spent(&self) -> Effort {
         Effort(self.spent + self.spent_by_process)
+    }
+
+    /// Whether there have been queries, and none has had a well-formed answer.
+    pub fn has_only_failed(&self) -> bool {
+        self.has_answered == Some(false)
     }
 
     fn command(&mut self, text: &str) {
@@ -148,10 +156,11 @@ impl Solver {
         );
         let reply = self.ask(&query, effort)?;
         let Some((answer, count)) = reply.as_deref().and_then(read_answer) else {
+            self.has_answered.get_or_insert(false);
             self.discard_process(effort);
             return Ok(Answer::Unknown);
         };
-        self.spent_by_process = count;
+        (self.spent_by_process, self.has_answered) = (count, Some(true));
         Ok(answer)
     }
 

@@ -1,0 +1,115 @@
+//! The polynomial equalities that a set of points satisfies (Buchberger and Möller, 1982).
+//!
+//! The linear algebra is modulo a prime. An equality counts only if its coefficients are small fractions.
+
+use dashu::base::{Gcd, RemEuclid};
+use verif_ir::{IBig, Term};
+
+const PRIME: u64 = (1 << 31) - 1;
+
+/// Numerators and denominators up to this size are believed.
+const MOST_COEFFICIENT: i64 = 400;
+
+const MOST_DEGREE: usize = 7;
+const MOST_SUMMANDS: usize = 12;
+const MOST_EQUALITIES: usize = 12;
+
+/// With fewer points than this beyond the number of monomials, an equality is no surprise.
+const SPARE_POINTS: usize = 6;
+
+/// The variables of a product, in rising order.
+type Monomial = Vec<usize>;
+
+/// The values of a combination of monomials at the points, and then its coefficients.
+struct Row {
+    pivot: usize,
+    entries: Vec<u64>,
+}
+
+/// Equalities between `vars` of degree two or more. Each point has a value for each variable.
+pub(super) fn equalities(vars: &[Term], points: &[Vec<&IBig>], most_monomials: usize) -> Vec<Term> {
+    let residue = |n: &IBig| u64::try_from(n.rem_euclid(IBig::from(PRIME))).expect("a residue");
+    let columns: Vec<Vec<u64>> =
+        (0..vars.len()).map(|i| points.iter().map(|point| residue(point[i])).collect()).collect();
+    let most_monomials = most_monomials.min(points.len().saturating_sub(SPARE_POINTS));
+    let (mut basis, mut rows): (Vec<Monomial>, Vec<Row>) = Default::default();
+    let (mut leading, mut found): (Vec<Monomial>, Vec<Term>) = Default::default();
+    let mut layer = vec![Monomial::new()];
+    for _ in 0..=MOST_DEGREE {
+        let first = basis.len();
+        for monomial in layer {
+            if basis.len() >= most_monomials || found.len() >= MOST_EQUALITIES {
+                return found;
+            }
+            if leading.iter().any(|lead| divides(lead, &monomial)) {
+                continue;
+            }
+            let mut entries: Vec<u64> =
+                (0..points.len()).map(|k| monomial.iter().fold(1, |p, &i| p * columns[i][k] % PRIME)).collect();
+            entries.resize(points.len() + basis.len(), 0);
+            entries.push(1);
+            rows.iter().for_each(|row| eliminate(&mut entries, row));
+            if let Some(pivot) = entries[..points.len()].iter().position(|&entry| entry != 0) {
+                let scale = inverse(entries[pivot]);
+                entries.iter_mut().for_each(|entry| *entry = *entry * scale % PRIME);
+                rows.push(Row { pivot, entries });
+                basis.push(monomial);
+            } else {
+                found.extend(equality(vars, basis.iter().chain([&monomial]).zip(&entries[points.len()..])));
+                leading.push(monomial);
+            }
+        }
+        let extended = |old: &Monomial| {
+            Vec::from_iter((old.last().copied().unwrap_or(0)..vars.len()).map(|i| [&old[..], &[i]].concat()))
+        };
+        layer = basis[first..].iter().flat_map(extended).collect();
+    }
+    found
+}
+
+fn divides(small: &Monomial, large: &Monomial) -> bool {
+    let mut rest = large.iter();
+    small.iter().all(|i| rest.any(|j| i == j))
+}
+
+fn eliminate(entries: &mut [u64], row: &Row) {
+    let factor = PRIME - entries[row.pivot];
+    if factor != PRIME {
+        entries.iter_mut().zip(&row.entries).for_each(|(entry, other)| *entry = (*entry + factor * other) % PRIME);
+    }
+}
+
+/// By Fermat's little theorem.
+fn inverse(n: u64) -> u64 {
+    (0..31).rev().fold(1, |power, bit| power * power % PRIME * if (PRIME - 2) >> bit & 1 == 1 { n } else { 1 } % PRIME)
+}
+
+/// The small fraction that has this residue (Wang, 1981).
+fn fraction(residue: u64) -> Option<(i64, i64)> {
+    let (mut previous, mut current) = ((PRIME as i64, 0), (residue as i64, 1i64));
+    while current.0 > MOST_COEFFICIENT {
+        let quotient = previous.0 / current.0;
+        (previous, current) = (current, (previous.0 - quotient * current.0, previous.1 - quotient * current.1));
+    }
+    (current.1.abs() <= MOST_COEFFICIENT).then_some((current.0 * current.1.signum(), current.1.abs()))
+}
+
+fn equality<'a>(vars: &[Term], summands: impl Iterator<Item = (&'a Monomial, &'a u64)>) -> Option<Term> {
+    let summands: Vec<_> = summands
+        .filter(|(_, residue)| **residue != 0)
+        .map(|(m, residue)| Some((m, fraction(*residue)?)))
+        .collect::<Option<_>>()?;
+    let mut used = summands.iter().flat_map(|(monomial, _)| monomial.iter());
+    // An equality in one variable only lists the few values that it has had.
+    let is_relation = used.next().is_some_and(|first| used.any(|other| other != first));
+    if !is_relation || summands.len() > MOST_SUMMANDS || summands.iter().all(|(monomial, _)| monomial.len() < 2) {
+        return None;
+    }
+    let scale =
+        summands.iter().fold(IBig::ONE, |scale, (_, (_, d))| &scale * d / IBig::from((&scale).gcd(IBig::from(*d))));
+    let product = |monomial: &Monomial| Term::product(monomial.iter().map(|&i| vars[i].clone()));
+    Some(
+        Term::linear(summands.iter().map(|(monomial, (n, d))| (&scale * n / d, product(monomial))))
+            .equals(&Term::int(0)),
+    )
+}
