@@ -1,0 +1,87 @@
+//! Decides a module's obligations, cheapest way first.
+
+mod clauses;
+mod script;
+
+use verif_ir::{Datatypes, Deadline, Module, ObligationId, Set, Subject};
+use verif_reach::{Purpose, Settings};
+use verif_smt::{Halt, Solver, Z3};
+use verif_source::Diagnostic;
+
+use crate::session::Ledger;
+use crate::{Job, Options, Reason, Status};
+
+pub(crate) struct Task<'a> {
+    pub module: &'a Module,
+    pub job: Job,
+    pub options: &'a Options,
+    pub deadline: Deadline,
+    pub ledger: &'a Ledger,
+}
+
+pub(crate) fn decide(task: &Task) {
+    let with_solver = |datatypes: &Datatypes, work: &dyn Fn(&mut Solver) -> Result<(), Halt>| {
+        let mut solver = Solver::new(Z3::locate(task.options.z3.clone()), datatypes, task.deadline);
+        match work(&mut solver) {
+            Ok(()) if task.is_over() => Reason::NotTried,
+            Ok(()) if solver.has_only_failed() => Reason::SolverFailed,
+            Ok(()) if task.deadline.check().is_ok() => Reason::Budget,
+            Ok(()) | Err(Halt::Timeout) => Reason::Timeout,
+            Err(Halt::NoSolver(message)) => {
+                task.ledger.report().diagnostics.push(Diagnostic::general(message));
+                Reason::NotTried
+            }
+        }
+    };
+    let why = match &task.module.subject {
+        Subject::Program(program) => match program.procedures.as_slice() {
+            [only] if only.is_plain() => {
+                with_solver(&program.datatypes, &|solver| script::decide(task, only, &program.datatypes, solver))
+            }
+            _ => Reason::Unmodelled("calls and contracts".into()),
+        },
+        Subject::Horn(system) => with_solver(&system.datatypes, &|solver| clauses::decide(task, system, solver)),
+        Subject::Unmodelled(what) => Reason::Unmodelled(what.clone()),
+    };
+    for verified in &mut task.ledger.report().obligations {
+        if let Status::Unknown { reason, .. } = &mut verified.status {
+            reason.clone_from(&why);
+        }
+    }
+}
+
+impl Task<'_> {
+    /// The obligations that are neither proved nor refuted.
+    fn open(&self) -> Set<ObligationId> {
+        let report = self.ledger.report();
+        (0..report.obligations.len())
+            .filter(|&i| !report.obligations[i].status.is_decided())
+            .map(ObligationId)
+            .collect()
+    }
+
+    fn is_open(&self, id: ObligationId) -> bool {
+        !self.ledger.report().obligations[id.0].status.is_decided()
+    }
+
+    /// Whether the job has its answer.
+    fn is_over(&self) -> bool {
+        let obligations = &self.ledger.report().obligations;
+        obligations.iter().all(|verified| verified.status.is_decided())
+            || (self.job == Job::Verdict
+                && obligations.iter().any(|verified| matches!(verified.status, Status::Refuted { .. })))
+    }
+
+    fn prove(&self, id: ObligationId, by: &'static str) {
+        self.ledger.record(id, Status::Proved { by, rests_on: Vec::new() });
+    }
+
+    fn settings(&self, purpose: Purpose) -> Settings {
+        Settings {
+            purpose,
+            engines: self.options.engines.clone(),
+            budget: self.options.budget,
+            seed: self.options.seed,
+        }
+    }
+}

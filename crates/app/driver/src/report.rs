@@ -1,0 +1,207 @@
+//! What verif has to say about a program. Values and formulas are text in the program's own language.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use verif_eval::{FailedRun, Replayed};
+use verif_ir::horn::System;
+use verif_ir::{Assumption, Notation, Obligation, ObligationId, Value, Var};
+use verif_source::{Diagnostic, Insertion, Sources, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub path: PathBuf,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Indexed by [`ObligationId`].
+    pub obligations: Vec<Verified>,
+    pub inferred: Vec<Inferred>,
+    /// The edits that write what was inferred into the program's file.
+    pub annotations: Vec<Insertion>,
+    pub assumptions: Vec<Assumption>,
+    /// False if time ran out before the obligations were known.
+    pub is_loaded: bool,
+    /// A fault of verif itself.
+    pub fault: Option<String>,
+}
+
+/// In rising order of precedence, when several programs have one verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Correct,
+    Unknown,
+    Incorrect,
+    Invalid,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Correct => "correct",
+            Verdict::Unknown => "unknown",
+            Verdict::Incorrect => "incorrect",
+            Verdict::Invalid => "invalid",
+        }
+    }
+}
+
+impl Report {
+    /// The report on input that could not be looked at.
+    pub fn invalid(error: Diagnostic) -> Report {
+        Report { diagnostics: vec![error], ..Report::default() }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let verdicts = self.obligations.iter().map(|verified| match verified.status {
+            Status::Proved { .. } => Verdict::Correct,
+            Status::Refuted { .. } => Verdict::Incorrect,
+            Status::Unproved(_) | Status::Unknown { .. } => Verdict::Unknown,
+        });
+        verdicts.fold(self.legality(), Verdict::max)
+    }
+
+    /// The verdict on syntax and types alone.
+    pub fn legality(&self) -> Verdict {
+        match self.diagnostics.iter().any(Diagnostic::is_error) {
+            true => Verdict::Invalid,
+            false if self.is_loaded && self.fault.is_none() => Verdict::Correct,
+            false => Verdict::Unknown,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Verified {
+    pub obligation: Obligation,
+    pub status: Status,
+    /// From the start of the work on the program until it was decided.
+    pub time: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub enum Status {
+    Proved {
+        by: &'static str,
+        /// The obligations that a run passes before this one, and that are not proved.
+        rests_on: Vec<ObligationId>,
+    },
+    Refuted {
+        by: &'static str,
+        counterexample: Counterexample,
+    },
+    Unproved(Blame),
+    Unknown {
+        reason: Reason,
+        tests_passed: u64,
+    },
+}
+
+impl Status {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Status::Proved { .. } => "proved",
+            Status::Refuted { .. } => "refuted",
+            Status::Unproved(_) => "unproved",
+            Status::Unknown { .. } => "unknown",
+        }
+    }
+
+    pub fn is_decided(&self) -> bool {
+        matches!(self, Status::Proved { .. } | Status::Refuted { .. })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    NotTried,
+    Timeout,
+    Budget,
+    SolverFailed,
+    Unmodelled(String),
+}
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Reason::NotTried => f.write_str("not tried"),
+            Reason::Timeout => f.write_str("out of time"),
+            Reason::Budget => f.write_str("out of budget"),
+            Reason::SolverFailed => f.write_str("the solver died, hung or gave no usable answer"),
+            Reason::Unmodelled(what) => write!(f, "verif does not model {what}"),
+        }
+    }
+}
+
+/// A contract or invariant that is too weak.
+#[derive(Clone, Debug)]
+pub struct Blame {
+    pub definition: String,
+    pub kind: &'static str,
+    pub span: Span,
+    /// The values that it wrongly lets through.
+    pub allows: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inferred {
+    pub definition: String,
+    pub kind: &'static str,
+    pub span: Span,
+    pub text: String,
+}
+
+/// Names with their values.
+pub type Bindings = Vec<(String, String)>;
+
+/// Made only from what the interpreter has seen fail.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Counterexample {
+    pub inputs: Bindings,
+    /// The values of the `havoc`s, as `--choices` takes them.
+    pub choices: Option<String>,
+    /// The variables at the failure.
+    pub state: Bindings,
+    /// What `verif run FILE` needs in order to repeat it. Absent for a derivation.
+    pub replay: Option<Vec<String>>,
+    /// The steps of a derivation.
+    pub trace: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub span: Span,
+    /// What it derives.
+    pub fact: String,
+    pub values: Bindings,
+}
+
+pub(crate) fn bindings(values: &[(Var, Value)], notation: &dyn Notation) -> Bindings {
+    values.iter().map(|(var, value)| (var.name().to_string(), notation.value(value))).collect()
+}
+
+impl Counterexample {
+    pub(crate) fn of_run(run: &FailedRun, notation: &dyn Notation) -> Self {
+        let inputs = bindings(run.inputs(), notation);
+        let choices = (!run.choices().is_empty()).then(|| crate::run::write_choices(run.choices(), notation));
+        let set = inputs.iter().flat_map(|(name, value)| ["--set".into(), format!("{name}={value}")]);
+        let replay = Some(set.chain(choices.iter().map(|choices| format!("--choices={choices}"))).collect());
+        Counterexample { inputs, choices, state: bindings(run.state(), notation), replay, trace: Vec::new() }
+    }
+
+    pub(crate) fn of_derivation(replayed: &Replayed, system: &System, notation: &dyn Notation) -> Self {
+        let writer = verif_smtlib::Writer::new(&system.datatypes, verif_smtlib::Naming::Readable);
+        let trace = replayed.derivation().steps.iter().zip(replayed.facts()).map(|(step, fact)| {
+            let clause = &system.clauses[step.clause];
+            let name = fact.predicate.map_or_else(|| "false".into(), |predicate| writer.predicate(system, predicate));
+            let args: String = fact.args.iter().map(|arg| format!(" {}", notation.value(arg))).collect();
+            let values = Vec::from_iter(clause.vars.iter().cloned().zip(step.values.iter().cloned()));
+            Step {
+                span: clause.span,
+                fact: if args.is_empty() { name } else { format!("({name}{args})") },
+                values: bindings(&values, notation),
+            }
+        });
+        Counterexample { inputs: Vec::new(), choices: None, state: Vec::new(), replay: None, trace: trace.collect() }
+    }
+}
