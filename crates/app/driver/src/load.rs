@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use crate::Options;
 
-pub const LANGUAGES: &[&dyn Language] = &[&verif_imp::Imp, &verif_horn::Horn];
+pub const LANGUAGES: &[&dyn Language] = &[&verif_imp::Imp, &verif_horn::Horn, &verif_whiley::Whiley];
 
 /// One thing to verify.
 #[derive(Clone)]
