@@ -5,6 +5,7 @@
 //! A picture is made in steps: `graph` says which boxes and arrows there are, `layout` where they go, `drawing` how
 //! they look, and `svg` or `png` writes that down.
 
+mod boogie;
 mod dot;
 mod drawing;
 mod font;
@@ -27,6 +28,8 @@ use label::Labels;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    /// A Boogie program with one `assert` for each check.
+    Boogie,
     /// Horn clauses in SMT-LIB: `sat` means correct.
     Horn,
     /// One SMT-LIB query for each obligation, from the written invariants alone: `unsat` means proved.
@@ -42,11 +45,13 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Format; 6] = [Format::Horn, Format::Smtlib, Format::Dot, Format::Svg, Format::Png, Format::Ir];
+    pub const ALL: [Format; 7] =
+        [Format::Boogie, Format::Horn, Format::Smtlib, Format::Dot, Format::Svg, Format::Png, Format::Ir];
 
     /// As it is written after `--to`.
     pub fn name(self) -> &'static str {
         match self {
+            Format::Boogie => "boogie",
             Format::Horn => "horn",
             Format::Smtlib => "smtlib",
             Format::Dot => "dot",
@@ -61,6 +66,7 @@ impl Format {
 pub fn export(module: &Module, sources: &Sources, format: Format) -> Result<Vec<u8>, String> {
     let labels = Labels { module, sources };
     match format {
+        Format::Boogie => boogie::write(labels).map(String::into_bytes),
         Format::Horn => horn::write(labels).map(String::into_bytes),
         Format::Smtlib => smtlib::write(labels).map(String::into_bytes),
         Format::Dot => Ok(dot::write(&Graph::new(labels)?).into_bytes()),

@@ -90,10 +90,8 @@ pub fn indirect(f: &mut Frame, expr: ExprId, callee: ExprId, arguments: &[ExprId
 pub fn constant(f: &mut Frame, id: StaticId) -> Term {
     let variable = f.out.program[id].clone();
     let sort = f.out.sort(variable.ty);
-    match variable.value.map(|value| &f.out.program[value]) {
-        Some(expr) if let (ExprKind::Literal(literal), true) = (&expr.kind, expr.ty == variable.ty) => {
-            Term::constant(value(literal.clone()))
-        }
+    match variable.value.map(|value| &f.out.program[value].kind) {
+        Some(ExprKind::Literal(literal)) => coerce(Term::constant(value(literal.clone())), &sort),
         _ => pure(f.out.procedure(Job::Constant(id)), &variable.name.text, sort, Duty::Assume, Vec::new()),
     }
 }

@@ -1,6 +1,6 @@
 //! The procedures that stand for something other than a callable: types, static variables, lambdas and scripts.
 
-use verif_ir::{Contract, Interface, Nature, Procedure, Shape, Term, Type as Sort, Var};
+use verif_ir::{Contract, Interface, Nature, Op, Procedure, Shape, Term, Type as Sort, Var};
 use verif_source::Span;
 
 use super::callable::{shape, typings};
@@ -11,9 +11,10 @@ use super::statement::{self, Surroundings};
 use super::{call, membership, terms};
 use crate::modules::ModuleId;
 use crate::typed::{ExprId, ExprKind, Statement, Static, StaticId};
+use crate::types::relation::{Rule, is_subtype};
 use crate::types::{Kind, Type};
 
-/// The name of a [`Job::Constraint`] or a [`Job::Predicate`], and the sort of the value that it takes.
+/// The name of a job that tests a value, and the sort of the value that it takes.
 pub fn predicate_head(out: &mut Output, job: &Job) -> (String, Sort) {
     match *job {
         Job::Constraint(ty) => {
@@ -21,6 +22,7 @@ pub fn predicate_head(out: &mut Output, job: &Job) -> (String, Sort) {
             (out.program.types.show(ty), out.sort(body))
         }
         Job::Predicate(ty) => (format!("is {}", out.program.types.show(ty)), Sort::Any),
+        Job::Signatures(ty) => (format!("is {}", out.program.types.show(ty)), Sort::Function),
         _ => unreachable!("only a type has a predicate"),
     }
 }
@@ -71,6 +73,19 @@ pub fn predicate(out: &mut Output, ty: Type, file: Span) -> Procedure {
     f.procedure(name, span, [vec![subject], heaps].concat(), interface)
 }
 
+/// Complete only once every function value has been lowered.
+pub fn signatures(out: &mut Output, ty: Type, file: Span) -> Procedure {
+    let (name, sort) = predicate_head(out, &Job::Signatures(ty));
+    let subject = Var::new("value", sort);
+    let own = Term::app(Op::Signature, [subject.term()]);
+    let numbered = out.origins.signatures.iter().enumerate();
+    let fitting = numbered.filter(|&(_, &made)| is_subtype(&mut out.program.types, made, ty, Rule::Certain));
+    let value = terms::any(fitting.map(|(number, _)| Term::app(Op::Eq, [own.clone(), Term::int(number)])));
+    let f = &mut Frame::new(out, Setting::default(), Heap::Given(Vec::new()));
+    let interface = giving(f, value, file, Nature::Transparent);
+    f.procedure(name, file, vec![subject], interface)
+}
+
 fn setting_of(out: &mut Output, variable: &Static) -> Setting {
     if variable.modifiers.is_unsafe {
         let message = format!("the first value of `{}` is of its type: it is unsafe", variable.name.text);
@@ -84,15 +99,23 @@ fn initial_value(f: &mut Frame, variable: &Static) -> Term {
     as_type(f, variable.value.expect("a checked variable has a value"), variable.ty)
 }
 
+/// Checks no type, because a constant may be named by the constraint of its own type.
 pub fn constant(out: &mut Output, id: StaticId) -> Procedure {
+    let variable = out.program[id].clone();
+    let setting = Setting { is_verified: false, ..setting_of(out, &variable) };
+    let f = &mut Frame { checks_types: false, ..Frame::new(out, setting, Heap::Given(Vec::new())) };
+    let value = initial_value(f, &variable);
+    let interface = giving(f, value, variable.name.span, Nature::Transparent);
+    f.procedure(variable.name.text.to_string(), variable.name.span, Vec::new(), interface)
+}
+
+pub fn initialiser(out: &mut Output, id: StaticId) -> Procedure {
     let variable = out.program[id].clone();
     let setting = setting_of(out, &variable);
     let f = &mut Frame::new(out, setting, Heap::Given(Vec::new()));
     let value = initial_value(f, &variable);
-    let mut interface = giving(f, value, variable.name.span, Nature::Transparent);
-    interface.contract.result_types = typings(f, interface.result.iter().map(|result| (result, variable.ty)));
-    interface.is_hidden = variable.module != ModuleId::ENTRY;
-    f.procedure(variable.name.text.to_string(), variable.name.span, Vec::new(), interface)
+    let interface = Interface { is_hidden: false, ..giving(f, value, variable.name.span, Nature::Opaque) };
+    f.procedure(format!("value of {}", variable.name.text), variable.name.span, Vec::new(), interface)
 }
 
 /// Gives its first value to each static variable that is not final. None of them can read another.
@@ -159,16 +182,19 @@ pub fn closure(out: &mut Output, expr: ExprId, setting: Setting) -> Procedure {
 }
 
 pub fn script(out: &mut Output, statements: &[Statement], result: ExprId) -> Procedure {
-    let setting = Setting { definition: "the expression".into(), is_verified: true, ..Setting::default() };
+    const NAME: &str = "the expression";
+    let setting = Setting { is_verified: true, ..Setting::default() };
     let f = &mut Frame::new(out, setting, Heap::Global);
     // A program computes all its constants before it starts.
     for id in (0..f.out.program.statics.len()).map(StaticId) {
-        let Static { name, module, modifiers, .. } = f.out.program[id].clone();
-        if module == ModuleId::ENTRY && modifiers.is_final {
-            let value = call::constant(f, id);
-            f.save(&name.text, value, name.span);
+        let variable = f.out.program[id].clone();
+        if variable.module == ModuleId::ENTRY && variable.modifiers.is_final {
+            f.setting.definition = variable.name.text.clone();
+            let value = initial_value(f, &variable);
+            f.save(&variable.name.text, value, variable.name.span);
         }
     }
+    f.setting.definition = NAME.into();
     statement::sequence(f, &mut Surroundings::default(), statements);
     let span = f.span(result);
     let interface = if f.type_of(result) == Type::UNIT {
@@ -178,5 +204,5 @@ pub fn script(out: &mut Output, statements: &[Statement], result: ExprId) -> Pro
         let value = expression::lower(f, result);
         giving(f, value, span, Nature::Effectful)
     };
-    f.procedure("the expression".into(), span, Vec::new(), interface)
+    f.procedure(NAME.into(), span, Vec::new(), interface)
 }

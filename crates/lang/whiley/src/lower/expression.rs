@@ -15,7 +15,7 @@ pub fn as_type(f: &mut Frame, expr: ExprId, ty: Type) -> Term {
     let (known, sort) = (f.type_of(expr), f.sort(ty));
     let fits = is_subtype(&mut f.out.program.types, known, ty, Rule::Unconstrained);
     let term = if fits { in_sort(f, expr, &sort) } else { lower(f, expr) };
-    coerce(constrained(f, term, known, ty, expr), &sort)
+    coerce(if f.checks_types { constrained(f, term, known, ty, expr) } else { term }, &sort)
 }
 
 /// `term`, which is the value of `expr`, once it has been found to be a `wanted`.

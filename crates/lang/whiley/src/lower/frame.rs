@@ -29,6 +29,7 @@ pub struct Frame<'a, 'b> {
     pub setting: Setting,
     pub answerable: Answerable,
     pub heap: Heap,
+    pub checks_types: bool,
     /// Within `old`.
     pub looks_back: bool,
     pub values: FxHashMap<LocalId, Term>,
@@ -45,6 +46,7 @@ impl<'a, 'b> Frame<'a, 'b> {
             setting,
             answerable,
             heap,
+            checks_types: true,
             looks_back: false,
             values: FxHashMap::default(),
             locals: Vec::new(),

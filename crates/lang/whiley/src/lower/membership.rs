@@ -176,7 +176,7 @@ impl Test<'_, '_> {
         all([guard, content])
     }
 
-    /// A reference or a function does not carry its type, which must follow from the static one or from the cell.
+    /// Where the static type leaves it open, a reference is told by its cell and a function by its signature.
     fn by_static_type(&mut self, term: &Term, shapes: &[Kind], wanted: Type) -> Term {
         let mut rivals: Vec<Type> = shapes.iter().map(|shape| self.types().intern(shape.clone())).collect();
         rivals.retain(|&rival| !is_subtype(self.types(), rival, wanted, Rule::Certain));
@@ -197,7 +197,10 @@ impl Test<'_, '_> {
             let known = self.types().union(targets);
             return self.holds(&cell, known, target);
         }
-        self.out.cannot_model("a test that tells two types of references or of functions apart");
+        if let Kind::Callable(_) = self.types().kind(wanted) {
+            return self.call(Job::Signatures, term, wanted);
+        }
+        self.out.cannot_model("a test that tells apart references whose cells may hold the same value");
         truth(true)
     }
 

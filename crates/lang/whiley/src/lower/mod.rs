@@ -120,6 +120,11 @@ pub fn lower(
         }
         start = Some((id, statics));
     }
+    for (id, job) in out.origins.procedures.clone().into_iter().enumerate() {
+        if let Job::Signatures(ty) = job {
+            procedures[id] = definition::signatures(out, ty, file);
+        }
+    }
     let core = ir::Program {
         procedures,
         globals: out.globals.values().cloned().collect(),
@@ -169,7 +174,7 @@ fn request_declarations(out: &mut Output) {
     for id in (0..out.program.statics.len()).map(StaticId) {
         match &out.program[id] {
             variable if variable.module != ModuleId::ENTRY => {}
-            variable if variable.modifiers.is_final => jobs.push((variable.name.span, Job::Constant(id))),
+            variable if variable.modifiers.is_final => jobs.push((variable.name.span, Job::Initialiser(id))),
             _ => drop(out.global(id)),
         }
     }
@@ -182,6 +187,8 @@ fn procedure(out: &mut Output, job: Job, script: Option<&(Vec<Statement>, ExprId
         (Job::Callable(instance), _) => callable::lower(out, &instance),
         (Job::Constraint(ty), _) => definition::constraint(out, ty),
         (Job::Predicate(ty), _) => definition::predicate(out, ty, file),
+        (Job::Signatures(ty), _) => definition::signatures(out, ty, file),
+        (Job::Initialiser(id), _) => definition::initialiser(out, id),
         (Job::Constant(id), _) => definition::constant(out, id),
         (Job::Closure(expr, setting), _) => definition::closure(out, expr, setting),
         (Job::Script, Some((statements, result))) => definition::script(out, statements, *result),

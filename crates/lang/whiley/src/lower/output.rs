@@ -20,8 +20,12 @@ pub enum Job {
     Constraint(Type),
     /// Whether any value is of this type.
     Predicate(Type),
+    /// Whether a function value was made with a subtype of this type.
+    Signatures(Type),
     /// The value of a final static variable.
     Constant(StaticId),
+    /// The same value, with its obligations.
+    Initialiser(StaticId),
     /// A lambda, or the address of a callable, in the code that holds it.
     Closure(ExprId, Setting),
     Start,

@@ -40,9 +40,9 @@ pub fn write(
             let value = script.value(args.first()?, ty, None)?;
             (vec![(name, value.clone())], format!("({}) {value}", script.spell(ty)))
         }
-        Job::Constant(id) => (Vec::new(), script.program[*id].name.text.to_string()),
+        Job::Constant(id) | Job::Initialiser(id) => (Vec::new(), script.program[*id].name.text.to_string()),
         Job::Start => (Vec::new(), "true".into()),
-        Job::Predicate(_) | Job::Closure(..) | Job::Script => return None,
+        Job::Predicate(_) | Job::Signatures(_) | Job::Closure(..) | Job::Script => return None,
     };
     let declared = script.declarations.iter().map(|[ty, name, value]| format!("{ty} {name} = {value}; "));
     let expression = declared.chain([last]).collect();
