@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -5,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use verif_driver::{LANGUAGES, Options};
 use verif_export::Format;
+use verif_ir::LoadOptions;
 use verif_source::Encoding;
 
 const EXIT_CODES: &str = "Exit codes: 0 correct, 1 incorrect, 2 invalid, 3 unknown, 4 a fault of verif itself.";
@@ -45,9 +47,20 @@ pub enum Command {
     Check(Paths),
     /// List the obligations without deciding them
     Pog(Paths),
+    /// Decide the obligations by testing alone, without a solver
+    Qc {
+        #[command(flatten)]
+        paths: Paths,
+        /// Use only this strategy; repeatable
+        #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(verif_driver::strategies()))]
+        strategy: Vec<String>,
+        /// Decide only these obligations, numbered as by `pog`: `3,7-9`
+        #[arg(long, value_name = "N,M-K", value_delimiter = ',', value_parser = numbers)]
+        only: Vec<RangeInclusive<usize>>,
+    },
     /// Run a program with every check on; exit 1 when one fails
     Run(Run),
-    /// Show the inferred invariants as a diff, or write them into the files
+    /// Show the inferred invariants and contracts as a diff, or write them into the files
     Infer {
         #[command(flatten)]
         paths: Paths,
@@ -121,6 +134,15 @@ pub struct Flags {
     /// Prove from the written invariants and contracts alone
     #[arg(long, global = true)]
     no_infer: bool,
+    /// Take this as one of the only definitions called from outside, and infer the others' preconditions; repeatable
+    #[arg(long, global = true, value_name = "NAME")]
+    entry: Vec<String>,
+    /// Look for imports in this folder too; repeatable
+    #[arg(long, global = true, value_name = "DIR", value_parser = folder)]
+    lib: Vec<PathBuf>,
+    /// An older dialect: `2016` for Whiley
+    #[arg(long, global = true, value_name = "NAME")]
+    release: Option<String>,
     /// Use no stored result (verif stores none)
     #[arg(long, global = true)]
     no_cache: bool,
@@ -147,7 +169,9 @@ impl Flags {
             encoding: self.encoding,
             language: self.language.clone(),
             z3: self.z3.clone(),
-            ..Options::default()
+            entries: self.entry.clone(),
+            load: LoadOptions { libraries: self.lib.clone(), release: self.release.clone(), expression: None },
+            only: Vec::new(),
         }
     }
 }
@@ -160,6 +184,18 @@ fn positive(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|&n: &f64| n > 0.0 && n <= MOST_NUMBER)
         .ok_or(format!("expected a number above 0 and up to {MOST_NUMBER}"))
+}
+
+fn numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.trim().parse().ok().zip(last.trim().parse().ok()).map(|(first, last)| first..=last);
+    range
+        .filter(|range| *range.start() > 0 && !range.is_empty())
+        .ok_or("expected a number from 1, or a range such as 7-9")
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 fn binding(text: &str) -> Result<(String, String), &'static str> {

@@ -13,7 +13,7 @@ mod session;
 
 pub use annotate::{Annotated, annotate};
 pub use load::{LANGUAGES, Program, find_programs, load};
-pub use options::{Job, Options, engines};
+pub use options::{Job, Options, engines, strategies};
 pub use report::{Blame, Counterexample, Inferred, Reason, Report, Status, Step, Verdict, Verified};
 pub use run::{Ending, RunRequest, run};
 pub use session::{Progress, on_large_stack, process};

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -6,10 +7,25 @@ use verif_source::Encoding;
 
 /// The engine that runs a program on generated inputs.
 pub(crate) const TESTING: &str = "random";
+/// Proofs that need no solver.
+pub(crate) const SIMPLIFIER: &str = "trivial";
+/// Modular proofs by the solver.
+pub(crate) const PROVER: &str = "smt";
+/// The search for failures that make few passes of each loop.
+pub(crate) const UNROLLING: &str = "bmc";
+/// Proofs from inferred invariants and contracts.
+pub(crate) const INFERENCE: &str = "houdini";
+
+/// The engines that need no solver.
+pub fn strategies() -> Vec<&'static str> {
+    let planned = verif_quickcheck::STRATEGIES.map(|strategy| strategy.name());
+    [SIMPLIFIER].into_iter().chain(planned).chain([TESTING]).collect()
+}
 
 /// The names that [`Options::engines`] takes.
 pub fn engines() -> Vec<&'static str> {
-    [TESTING].into_iter().chain(verif_reach::ENGINES).collect()
+    let all = strategies().into_iter().chain([PROVER]).chain(verif_reach::ENGINES).chain([INFERENCE, UNROLLING]);
+    Vec::from_iter(verif_ir::Set::from_iter(all))
 }
 
 /// How far to go with a program.
@@ -19,6 +35,8 @@ pub enum Job {
     Check,
     /// List the obligations.
     List,
+    /// Decide them without a solver.
+    Test,
     /// Decide them.
     Verify,
     /// Decide them, but stop at the first that is refuted.
@@ -40,6 +58,10 @@ pub struct Options {
     pub engines: Vec<String>,
     /// If false, proofs rest only on what is written.
     pub infer: bool,
+    /// The only definitions that are called from outside; all if there is none.
+    pub entries: Vec<String>,
+    /// The numbers of the obligations to decide, counted from 1 in each program; all if there is none.
+    pub only: Vec<RangeInclusive<usize>>,
     /// For files that have no byte-order mark; UTF-8 if absent.
     pub encoding: Option<&'static Encoding>,
     /// The language of every file, whatever its extension.
@@ -57,6 +79,8 @@ impl Default for Options {
             seed: 0,
             engines: Vec::new(),
             infer: true,
+            entries: Vec::new(),
+            only: Vec::new(),
             encoding: None,
             language: None,
             z3: None,

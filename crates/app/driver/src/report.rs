@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use verif_eval::{FailedRun, Replayed};
 use verif_ir::horn::System;
-use verif_ir::{Assumption, Notation, Obligation, ObligationId, Value, Var};
+use verif_ir::{Assumption, Notation, Obligation, ObligationId, Program, Type, Value, Var};
 use verif_source::{Diagnostic, Insertion, Sources, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -106,6 +106,11 @@ impl Status {
         }
     }
 
+    /// Whether there is work to do on it.
+    pub(crate) fn is_open(&self) -> bool {
+        !self.is_decided() && !matches!(self, Status::Unknown { reason: Reason::NotTried, .. })
+    }
+
     pub fn is_decided(&self) -> bool {
         matches!(self, Status::Proved { .. } | Status::Refuted { .. })
     }
@@ -177,7 +182,8 @@ pub struct Step {
 }
 
 pub(crate) fn bindings(values: &[(Var, Value)], notation: &dyn Notation) -> Bindings {
-    values.iter().map(|(var, value)| (var.name().to_string(), notation.value(value))).collect()
+    let is_the_users = |(var, _): &&(Var, Value)| *var.ty() != Type::Heap && notation.term(var).is_some();
+    values.iter().filter(is_the_users).map(|(var, value)| (var.name().to_string(), notation.value(value))).collect()
 }
 
 impl Counterexample {
@@ -187,6 +193,17 @@ impl Counterexample {
         let set = inputs.iter().flat_map(|(name, value)| ["--set".into(), format!("{name}={value}")]);
         let replay = Some(set.chain(choices.iter().map(|choices| format!("--choices={choices}"))).collect());
         Counterexample { inputs, choices, state: bindings(run.state(), notation), replay, trace: Vec::new() }
+    }
+
+    /// `None` if the language cannot write the call that started the run.
+    pub(crate) fn of_entry(run: &FailedRun, program: &Program, notation: &dyn Notation) -> Option<Self> {
+        if crate::run::script(program, notation).is_some() {
+            return Some(Counterexample::of_run(run, notation));
+        }
+        let args = Vec::from_iter(run.inputs().iter().map(|(_, value)| value.clone()));
+        let call = notation.invocation(run.entry(), &args, run.cells())?;
+        let (state, replay) = (bindings(run.state(), notation), Some(vec!["-e".into(), call.expression]));
+        Some(Counterexample { inputs: call.inputs, choices: None, state, replay, trace: Vec::new() })
     }
 
     pub(crate) fn of_derivation(replayed: &Replayed, system: &System, notation: &dyn Notation) -> Self {

@@ -1,7 +1,7 @@
 //! Runs a program on given inputs.
 
 use verif_eval::{Choices, Cutoff, Limits, Machine, Outcome};
-use verif_ir::{Deadline, Module, Notation, Obligation, Subject, Type};
+use verif_ir::{Deadline, Module, Notation, Obligation, Procedure, ProcedureId, Program, Subject, Type};
 use verif_quickcheck::Script;
 use verif_source::Span;
 
@@ -24,6 +24,14 @@ pub enum Ending {
     Discarded(Span),
     /// The run was cut off, for this reason.
     Stopped(String),
+}
+
+/// The program's only procedure, if that is run as a whole and not called by name.
+pub(crate) fn script<'p>(program: &'p Program, notation: &dyn Notation) -> Option<&'p Procedure> {
+    let [only] = &program.procedures[..] else { return None };
+    let args: Vec<_> = only.inputs.iter().map(|var| program.datatypes.simplest(var.ty())).collect::<Option<_>>()?;
+    let is_script = only.is_effectful() && only.interface.shapes.is_empty() && !only.interface.is_hidden;
+    (is_script && notation.invocation(ProcedureId(0), &args, &[]).is_none()).then_some(only)
 }
 
 pub(crate) fn write_choices(choices: &Choices, notation: &dyn Notation) -> String {
@@ -49,7 +57,10 @@ fn read_choices(text: &str, notation: &dyn Notation) -> Result<Choices, String> 
 /// Returns how the run ended, and the inputs that were not given and so took the simplest value.
 pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<(Ending, Bindings), String> {
     let Subject::Program(program) = &module.subject else { return Err("Horn clauses cannot be run".into()) };
-    let (procedure, notation) = (program.procedures.first().ok_or("there is nothing to run")?, &*module.notation);
+    let notation = &*module.notation;
+    let entry = program.main.or(script(program, notation).map(|_| ProcedureId(0)));
+    let entry = entry.ok_or("say what to evaluate with -e, as in `-e 'test()'`")?;
+    let procedure = &program[entry];
     let names: Vec<&str> = procedure.inputs.iter().map(|var| &**var.name()).collect();
     if let Some((name, _)) = request.inputs.iter().find(|(name, _)| !names.contains(&name.as_str())) {
         let known = if names.is_empty() {
@@ -73,21 +84,25 @@ pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<
             }
         });
     }
-    let script = Script { inputs, choices: read_choices(&request.choices, notation)? };
-    let ending =
-        match script.run(&Machine::new(procedure), &program.datatypes, Limits { steps: u64::MAX, deadline }).outcome {
-            Outcome::Finished(state) => {
-                let result = state.iter().find(|(var, _)| Some(var) == procedure.interface.result.as_ref());
-                Ending::Finished(result.map(|(_, value)| notation.value(value)), bindings(&state, notation))
-            }
-            Outcome::Failed(failure) => {
-                Ending::Failed(module.obligations[failure.obligation().0].clone(), bindings(failure.state(), notation))
-            }
-            Outcome::Discarded(span) => Ending::Discarded(span),
-            Outcome::Cut(Cutoff::Time | Cutoff::Steps) => Ending::Stopped("time ran out (see --timeout)".into()),
-            Outcome::Cut(Cutoff::Choices) => Ending::Stopped("it made too many choices".into()),
-            Outcome::Cut(Cutoff::NumberTooLarge) => Ending::Stopped("a number grew too large".into()),
-            Outcome::Cut(_) => Ending::Stopped("it met a term that cannot be evaluated".into()),
-        };
+    let script = Script { inputs, cells: Vec::new(), choices: read_choices(&request.choices, notation)? };
+    let ending = match script
+        .run(&Machine::within(program, entry), &program.datatypes, Limits { steps: u64::MAX, deadline })
+        .outcome
+    {
+        Outcome::Finished(state) => {
+            let result = state.iter().find(|(var, _)| Some(var) == procedure.interface.result.as_ref());
+            Ending::Finished(result.map(|(_, value)| notation.value(value)), bindings(&state, notation))
+        }
+        Outcome::Failed(failure) => {
+            Ending::Failed(module.obligations[failure.obligation().0].clone(), bindings(failure.state(), notation))
+        }
+        Outcome::Discarded(span) => Ending::Discarded(span),
+        Outcome::Cut(Cutoff::Time | Cutoff::Steps) => Ending::Stopped("time ran out (see --timeout)".into()),
+        Outcome::Cut(Cutoff::Choices) => Ending::Stopped("it made too many choices".into()),
+        Outcome::Cut(Cutoff::NumberTooLarge) => Ending::Stopped("a number or an array grew too large".into()),
+        Outcome::Cut(Cutoff::Depth) => Ending::Stopped("its calls are nested too deeply".into()),
+        Outcome::Cut(Cutoff::Native) => Ending::Stopped("it called a definition that has no body".into()),
+        Outcome::Cut(Cutoff::NoValue) => Ending::Stopped("it met a term that cannot be evaluated".into()),
+    };
     Ok((ending, bindings(&unset, notation)))
 }

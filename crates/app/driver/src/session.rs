@@ -116,10 +116,17 @@ fn work(program: &Program, job: Job, options: &Options, deadline: Deadline, ledg
         return;
     }
     // This is what stands if the work is cut short.
-    let status =
-        Status::Unknown { reason: if job == Job::List { Reason::NotTried } else { Reason::Timeout }, tests_passed: 0 };
-    let undecided = |obligation| Verified { obligation, status: status.clone(), time: Duration::ZERO };
-    report.obligations = module.obligations.iter().cloned().map(undecided).collect();
+    let undecided = |(obligation, number)| {
+        let is_wanted = options.only.is_empty() || options.only.iter().any(|range| range.contains(&number));
+        let reason = if job != Job::List && is_wanted { Reason::Timeout } else { Reason::NotTried };
+        Verified { obligation, status: Status::Unknown { reason, tests_passed: 0 }, time: Duration::ZERO }
+    };
+    report.obligations = module.obligations.iter().cloned().zip(1..).map(undecided).collect();
+    if let Some(last) = options.only.iter().map(|range| *range.end()).find(|&last| last > module.obligations.len()) {
+        let count = module.obligations.len();
+        let message = format!("--only {last}: {} has {count} obligations", program.path.display());
+        return report.diagnostics.push(Diagnostic::general(message));
+    }
     report.assumptions.clone_from(&module.assumptions);
     drop(report);
     ledger.progress.obligations.fetch_add(module.obligations.len(), Relaxed);

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use verif_ir::{Duty, FunctionBody, Global, LoopId, ObligationId, Procedure, ProcedureId, Program, Type, Value, Var};
+use verif_ir::{
+    Duty, FunctionBody, Global, LoopId, ObligationId, Procedure, ProcedureId, Program, Shape, Type, Value, Var,
+};
 
 use crate::bytecode::{Call, Code, Event};
 use crate::compile::compile;
@@ -35,6 +37,7 @@ pub type Observer<'a> = dyn FnMut(ProcedureId, Site, &dyn Fn() -> Vec<(Var, Valu
 pub struct Machine<'a> {
     procedures: &'a [Procedure],
     globals: &'a [Global],
+    shapes: &'a [Shape],
     start: Option<ProcedureId>,
     entry: ProcedureId,
     is_observed: bool,
@@ -45,13 +48,13 @@ impl<'a> Machine<'a> {
     /// For a procedure that calls no other and uses no global.
     pub fn new(procedure: &'a Procedure) -> Self {
         let (procedures, code) = (std::slice::from_ref(procedure), Arc::new([OnceLock::new()]));
-        Machine { procedures, globals: &[], start: None, entry: ProcedureId(0), is_observed: false, code }
+        Machine { procedures, globals: &[], shapes: &[], start: None, entry: ProcedureId(0), is_observed: false, code }
     }
 
     pub fn within(program: &'a Program, entry: ProcedureId) -> Self {
-        let Program { procedures, globals, start, .. } = program;
+        let Program { procedures, globals, shapes, start, .. } = program;
         let code = procedures.iter().map(|_| OnceLock::new()).collect();
-        Machine { procedures, globals, start: *start, entry, is_observed: false, code }
+        Machine { procedures, globals, shapes, start: *start, entry, is_observed: false, code }
     }
 
     /// A machine whose runs [`Machine::observe`] can watch.
@@ -70,6 +73,11 @@ impl<'a> Machine<'a> {
 
     pub fn procedure(&self) -> &'a Procedure {
         &self.procedures[self.entry.0]
+    }
+
+    /// What [`Shape::Named`] refers to.
+    pub fn shapes(&self) -> &'a [Shape] {
+        self.shapes
     }
 
     fn code(&self, id: ProcedureId) -> &Code {

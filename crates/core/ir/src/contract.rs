@@ -15,6 +15,12 @@ pub enum Duty {
     Caller,
 }
 
+impl Duty {
+    pub fn obligation(self) -> Option<ObligationId> {
+        if let Duty::Prove(id) = self { Some(id) } else { None }
+    }
+}
+
 /// The default is that of a script: an entry point with no result and no contract.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {

@@ -3,6 +3,7 @@
 //! A [`Language`] turns text into a [`Module`]: a [`Program`] or a [`horn::System`], with its obligations.
 //! [`cfg::Cfg`] and [`horn::encode`] lead from the first to the second. This crate knows no language and no solver.
 
+mod calls;
 pub mod cfg;
 mod contract;
 mod deadline;
@@ -18,13 +19,14 @@ mod typecheck;
 mod types;
 mod value;
 
+pub use calls::CallGraph;
 pub use contract::{Contract, Duty, Global, Interface, Nature, Postcondition, Trust};
 pub use dashu::{integer::IBig, rational::RBig};
 pub use deadline::{Deadline, Expired};
 pub use language::{
     Assumption, Invocation, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Subject,
 };
-pub use op::{Call, Op, Tag, Undefined};
+pub use op::{Call, Op, Symbol, Tag, Undefined};
 pub use polynomial::{Monomial, Polynomial};
 pub use program::{
     Block, CallStatement, Callee, Loop, LoopId, Procedure, ProcedureId, Program, Statement, StatementKind,

@@ -141,6 +141,7 @@ impl Display for Term {
                     write!(f, "{}({})", call.name, join(operands, ", "))
                 }
                 (Op::Call(call), _) => write!(f, "{}{}({})", call.name, call.precondition, join(operands, ", ")),
+                (Op::Symbol(symbol), _) => write!(f, "{}{}({})", symbol.name, symbol.index, join(operands, ", ")),
                 (Op::Check(duty), [condition, value]) => write!(f, "(check {duty} {condition}; {value})"),
                 _ => write!(f, "{}({})", format!("{op:?}").to_lowercase(), join(operands, ", ")),
             },

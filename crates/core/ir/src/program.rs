@@ -78,6 +78,30 @@ impl Procedure {
         }
     }
 
+    /// The obligations that its own text checks.
+    pub fn obligations(&self) -> Set<ObligationId> {
+        let mut duties = Vec::from_iter(self.interface.contract.ensures.iter().map(|clause| clause.duty));
+        Statement::visit(&self.body, &mut |statement| match &statement.kind {
+            StatementKind::Check(id, _) => duties.push(Duty::Prove(*id)),
+            StatementKind::Call(CallStatement { callee: Callee::Procedure(_, duty), .. }) => duties.push(*duty),
+            _ => {}
+        });
+        Term::visit(self.terms(), |term| {
+            match term.as_app() {
+                Some((Op::Check(duty), _)) => duties.push(*duty),
+                Some((Op::Call(call), _)) => duties.push(call.precondition),
+                _ => {}
+            }
+            true
+        });
+        duties.into_iter().filter_map(Duty::obligation).collect()
+    }
+
+    /// What callers can pass for the n-th input.
+    pub fn shape(&self, n: usize) -> Shape {
+        self.interface.shapes.get(n).cloned().unwrap_or_else(|| Shape::Of(self.inputs[n].ty().clone()))
+    }
+
     /// The terms of the contract and of the body.
     pub fn terms(&self) -> Vec<&Term> {
         let contract = &self.interface.contract;

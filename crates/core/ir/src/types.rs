@@ -68,6 +68,17 @@ impl Type {
         }
     }
 
+    /// Whether a coercion to `other` only boxes, and so loses nothing.
+    pub fn widens_to(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Type::Seq(a), Type::Seq(b)) => a.widens_to(b),
+            (Type::Record(a), Type::Record(b)) => {
+                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.widens_to(&b.1))
+            }
+            _ => self == other || *other == Type::Any,
+        }
+    }
+
     /// Whether Horn clauses can speak of it.
     pub fn is_plain(&self) -> bool {
         matches!(self, Type::Bool | Type::Int | Type::Real | Type::Array(_) | Type::Data(_))

@@ -118,7 +118,7 @@ impl Writer {
         self.uses_of_name.clear();
     }
 
-    pub(crate) fn operator(&self, op: &Op) -> String {
+    pub fn operator(&self, op: &Op) -> String {
         match op {
             Op::Not => "not",
             Op::And => "and",

@@ -57,6 +57,7 @@ impl<'a> Generator<'a> {
         Some(match ty {
             Type::Bool => self.random.bool().into(),
             Type::Int => self.int(None, None)?.into(),
+            Type::Byte => Value::Byte(self.random.u8(..)),
             Type::Real => (RBig::from(self.int(None, None)?) / RBig::from(self.random.u8(1..=2))).into(),
             Type::Array(parts) if depth > 0 => {
                 let mut array = Value::constant_array(parts.0.clone(), self.nested(&parts.1, depth - 1)?);

@@ -3,6 +3,9 @@
 use verif_eval::{Choices, FailedRun, Limits, Machine, Outcome, Run};
 use verif_ir::{Datatypes, Deadline, IBig, Value, Var};
 
+use crate::domain::is_passable;
+use crate::smaller::{measure, smaller};
+
 /// The steps that all the attempts on one failure may take.
 const MOST_STEPS: u64 = 4_000_000;
 
@@ -16,10 +19,28 @@ const MOST_PAIRED: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     pub inputs: Vec<Value>,
+    /// What the references among the inputs lead to.
+    pub cells: Vec<Value>,
     pub choices: Choices,
 }
 
 impl Script {
+    /// Whether a caller could pass the inputs to the machine's procedure. Only then is a failure real.
+    fn is_passable(&self, machine: &Machine) -> bool {
+        self.inputs.iter().enumerate().all(|(n, input)| is_passable(machine, n, input, &self.cells))
+    }
+
+    /// The script with the simplest value for each input that no caller could pass. A solver leaves such values where
+    /// they did not matter to it.
+    pub fn mended(mut self, machine: &Machine) -> Option<Script> {
+        for n in 0..self.inputs.len() {
+            if !is_passable(machine, n, &self.inputs[n], &self.cells) {
+                self.inputs[n] = crate::build::simplest(machine, n, &mut self.cells)?;
+            }
+        }
+        Some(self)
+    }
+
     /// Once the choices are used up, each further one is the simplest value.
     pub fn run(&self, machine: &Machine, datatypes: &Datatypes, limits: Limits) -> Run {
         let mut choices = self.choices.values();
@@ -27,18 +48,20 @@ impl Script {
             let given = choices.next().filter(|value| value.ty() == *var.ty());
             given.or_else(|| datatypes.simplest(var.ty())).expect("a variable's type has a value")
         };
-        machine.run(&self.inputs, &mut choose, limits)
+        machine.run_on_heap(&self.inputs, &self.cells, &mut choose, limits)
     }
 }
 
-/// A script laid out flat: the inputs, and then the choices, each with its count.
+/// A script laid out flat: the inputs, the cells, and then the choices, each with its count.
 type Slots = Vec<(Value, u64)>;
 
 fn slots(failure: &FailedRun) -> Slots {
     failure
         .inputs()
         .iter()
-        .map(|(_, value)| (value.clone(), 1))
+        .map(|(_, value)| value)
+        .chain(failure.cells())
+        .map(|value| (value.clone(), 1))
         .chain(failure.choices().repeats().iter().cloned())
         .collect()
 }
@@ -47,19 +70,21 @@ fn magnitude(n: &IBig) -> IBig {
     n * n.signum()
 }
 
-/// Smaller is better: the number of choices, then the size of the numbers, then the number of negative ones.
+/// Smaller is better: the number of choices and parts, then the size of the numbers, then the number of negative ones.
 fn size(slots: &Slots) -> (u64, IBig, usize) {
-    let numbers = || slots.iter().filter_map(|(value, count)| Some(value.as_int()? * count));
-    (
-        slots.iter().map(|(_, count)| count).sum(),
-        numbers().map(|n| magnitude(&n)).sum(),
-        numbers().filter(|n| *n < IBig::ZERO).count(),
-    )
+    let (mut parts, mut total, mut negative) = (0u64, IBig::ZERO, 0);
+    for (value, count) in slots {
+        let mut numbers = Vec::new();
+        parts = parts.saturating_add(measure(value, &mut numbers).saturating_mul(*count));
+        total += numbers.iter().map(magnitude).sum::<IBig>() * count;
+        negative += numbers.iter().filter(|n| **n < IBig::ZERO).count();
+    }
+    (parts, total, negative)
 }
 
 /// A run that breaks the same obligation, and is no larger.
 pub fn shrink(failure: FailedRun, machine: &Machine, datatypes: &Datatypes, deadline: Deadline) -> FailedRun {
-    let inputs = failure.inputs().len();
+    let inputs = failure.inputs().len() + failure.cells().len();
     let mut shrinker =
         Shrinker { machine, datatypes, deadline, left: MOST_STEPS, slots: slots(&failure), best: failure };
     loop {
@@ -76,6 +101,7 @@ pub fn shrink(failure: FailedRun, machine: &Machine, datatypes: &Datatypes, dead
             });
             shrinker.attempt(|slots| drop(slots.drain(i.min(slots.len())..(i + 2).min(slots.len()))));
         }
+        (0..inputs).for_each(|place| shrinker.simplify(place));
         let count = shrinker.slots.len();
         let pairs = (0..count.min(MOST_PAIRED)).flat_map(|j| (0..j).map(move |i| vec![i, j]));
         for places in (0..count).map(|i| vec![i]).chain(pairs).chain([Vec::from_iter(0..count)]) {
@@ -107,8 +133,13 @@ impl Shrinker<'_> {
         if changed == self.slots {
             return false;
         }
-        let choices = changed.split_off(self.best.inputs().len()).into_iter().collect();
-        let script = Script { inputs: changed.into_iter().map(|(value, _)| value).collect(), choices };
+        let choices = changed.split_off(self.best.inputs().len() + self.best.cells().len()).into_iter().collect();
+        let mut inputs = Vec::from_iter(changed.into_iter().map(|(value, _)| value));
+        let script = Script { cells: inputs.split_off(self.best.inputs().len()), inputs, choices };
+        if !script.is_passable(self.machine) {
+            self.left = self.left.saturating_sub(STEPS_PER_ATTEMPT);
+            return false;
+        }
         let limits = Limits { steps: self.left.min(2 * self.best.steps() + 1_000), deadline: self.deadline };
         let run = script.run(self.machine, self.datatypes, limits);
         self.left = self.left.saturating_sub(run.steps + STEPS_PER_ATTEMPT + 10 * self.slots.len() as u64);
@@ -120,6 +151,15 @@ impl Shrinker<'_> {
                 true
             }
             _ => false,
+        }
+    }
+
+    /// Simplifies a value other than an integer for as long as the run still fails.
+    fn simplify(&mut self, place: usize) {
+        while self.left > 0
+            && self.slots[place].0.as_int().is_none()
+            && smaller(&self.slots[place].0).into_iter().any(|value| self.attempt(|slots| slots[place].0 = value))
+        {
         }
     }
 

@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 
 use verif_eval::{Cutoff, FailedRun, Limits, Machine, Outcome, Run};
-use verif_ir::{Datatypes, Deadline, Map, ObligationId, Type, Value, Var};
+use verif_ir::{Datatypes, Deadline, Map, ObligationId, Term, Type, Value, Var};
 use verif_source::Span;
 
-use crate::Generator;
+use crate::build::arguments;
+use crate::sources::Chance;
+use crate::{Generator, Script};
 
 /// How much one round of testing may do.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,8 @@ pub struct Tester<'a> {
     is_deterministic: bool,
     /// The runs that reached the end.
     pub passed: u64,
+    /// Whether some inputs have met the precondition.
+    pub has_entered: bool,
     /// Whether every run has been made, to its end.
     pub is_exhaustive: bool,
     /// The assumptions that have discarded a run.
@@ -37,10 +41,30 @@ pub struct Tester<'a> {
 
 impl<'a> Tester<'a> {
     pub fn new(machine: &'a Machine<'a>, datatypes: &'a Datatypes, seed: u64) -> Self {
+        Tester::with_constants(machine, datatypes, machine.procedure().terms(), seed)
+    }
+
+    /// A tester whose numbers are sometimes near the constants of `text`.
+    pub fn with_constants(machine: &'a Machine<'a>, datatypes: &'a Datatypes, text: Vec<&Term>, seed: u64) -> Self {
         let seeds = fastrand::Rng::with_seed(seed);
-        let generator = Generator::new(datatypes, machine.procedure().terms(), seeds.clone());
-        let (unfinished, is_deterministic, passed, is_exhaustive, discarding) = Default::default();
-        Tester { machine, generator, seeds, unfinished, is_deterministic, passed, is_exhaustive, discarding }
+        let generator = Generator::new(datatypes, text, seeds.clone());
+        let (unfinished, is_deterministic, passed, has_entered, is_exhaustive, discarding) = Default::default();
+        Tester {
+            machine,
+            generator,
+            seeds,
+            unfinished,
+            is_deterministic,
+            passed,
+            has_entered,
+            is_exhaustive,
+            discarding,
+        }
+    }
+
+    /// Random inputs, which may yet break the precondition.
+    pub fn draw(&mut self) -> Option<Script> {
+        arguments(self.machine, &mut Chance::new(&mut self.generator))
     }
 
     /// Returns the first failure of each obligation.
@@ -71,6 +95,7 @@ impl<'a> Tester<'a> {
         let Some(run) = self.run(seed, limits) else { return 0 };
         self.is_deterministic = self.machine.procedure().inputs.is_empty() && !run.chose;
         self.is_exhaustive |= self.is_deterministic && !matches!(run.outcome, Outcome::Cut(_));
+        self.has_entered |= !run.refused;
         match run.outcome {
             Outcome::Finished(_) => self.passed += 1,
             Outcome::Failed(failure) => drop(failures.entry(failure.obligation()).or_insert(failure)),
@@ -82,9 +107,9 @@ impl<'a> Tester<'a> {
     }
 
     fn run(&mut self, seed: u64, limits: Limits) -> Option<Run> {
-        let (generator, procedure) = (&mut self.generator, self.machine.procedure());
-        generator.random.seed(seed);
-        let inputs: Vec<Value> = procedure.inputs.iter().map(|var| generator.value(var.ty())).collect::<Option<_>>()?;
+        self.generator.random.seed(seed);
+        let Script { inputs, cells, .. } = self.draw()?;
+        let generator = &mut self.generator;
         // A choice often decides whether a loop goes on, so runs differ in how seldom they change their mind.
         let patience = 1 << generator.random.choice([0, 0, 1, 3, 6, 20])?;
         let mut last: Map<Type, Value> = Map::default();
@@ -96,6 +121,6 @@ impl<'a> Tester<'a> {
                 value
             }
         };
-        Some(self.machine.run(&inputs, &mut choose, limits))
+        Some(self.machine.run_on_heap(&inputs, &cells, &mut choose, limits))
     }
 }

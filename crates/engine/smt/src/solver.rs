@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 use verif_ir::{Datatypes, Deadline, Term, Type, Value, Var};
-use verif_smtlib::{Naming, Reader, Signature, Writer, parse};
+use verif_smtlib::{Naming, Reader, Sexp, Signature, Writer, parse};
 
 use crate::process::{Process, patience};
 use crate::{Effort, Halt, Z3};
@@ -84,7 +84,11 @@ impl Solver {
         self.has_answered == Some(false)
     }
 
-    fn command(&mut self, text: &str) {
+    pub(crate) fn writer(&self) -> &Writer {
+        &self.writer
+    }
+
+    pub(crate) fn command(&mut self, text: &str) {
         self.script.push_str(text);
         self.unsent.push_str(text);
     }
@@ -146,7 +150,12 @@ impl Solver {
     /// Whether the assertions can hold with these Boolean variables true.
     pub fn check_assuming(&mut self, switches: &[Var], effort: Effort) -> Result<Answer, Halt> {
         switches.iter().for_each(|switch| self.declare(switch));
-        self.assumed = switches.iter().map(|switch| self.writer.var(switch).to_owned()).collect();
+        let names = switches.iter().map(|switch| self.writer.var(switch).to_owned()).collect();
+        self.check_names(names, effort)
+    }
+
+    pub(crate) fn check_names(&mut self, switches: Vec<String>, effort: Effort) -> Result<Answer, Halt> {
+        self.assumed = switches;
         // The limit is lifted again because it would also make a `push` fail.
         let mut query = format!("(set-option :rlimit {})", effort.rlimit());
         let _ = writeln!(
@@ -192,14 +201,21 @@ impl Solver {
             if !self.declared.contains(var) {
                 return self.reader.signature.datatypes.simplest(var.ty());
             }
-            let term = self.reader.typed(pairs.next()?.pair("").ok()?.1, var.ty()).ok()?;
-            verif_eval::Valuation::default().value(&term)
+            self.evaluate(pairs.next()?.pair("").ok()?.1, var.ty())
         };
         vars.iter().map(value).collect()
     }
 
+    pub(crate) fn read_value(&mut self, text: &str, ty: &Type) -> Option<Value> {
+        self.evaluate(parse(text).ok()?.first()?, ty)
+    }
+
+    fn evaluate(&mut self, sexp: &Sexp, ty: &Type) -> Option<Value> {
+        verif_eval::Valuation::default().value(&self.reader.typed(sexp, ty).ok()?)
+    }
+
     /// Asks about the last answer, which only the process that gave it can do.
-    fn follow_up(&mut self, command: &str) -> Result<Option<String>, Halt> {
+    pub(crate) fn follow_up(&mut self, command: &str) -> Result<Option<String>, Halt> {
         if self.process.is_none() {
             return Ok(None);
         }

@@ -32,7 +32,7 @@ pub fn print(reports: &[Report], job: Job, options: &Options) -> Result<(), Exit
             _ if report.legality() == Verdict::Invalid => {}
             Job::Check => {}
             Job::List => emit(&list(report, first_number))?,
-            Job::Verify | Job::Verdict | Job::Infer => emit(&results(report, job, options))?,
+            Job::Test | Job::Verify | Job::Verdict | Job::Infer => emit(&results(report, job, options))?,
         }
         first_number += report.obligations.len();
     }
@@ -63,7 +63,7 @@ fn list(report: &Report, first_number: usize) -> String {
 fn results(report: &Report, job: Job, options: &Options) -> String {
     let sources = &report.sources;
     let mut output: String =
-        report.obligations.iter().filter_map(|v| finding(report, v, options)).map(|m| m.render(sources)).collect();
+        report.obligations.iter().filter_map(|v| finding(report, v, job, options)).map(|m| m.render(sources)).collect();
     let dim = Style::new().dimmed();
     for inferred in report.inferred.iter().filter(|_| job != Job::Infer) {
         output +=
@@ -92,10 +92,15 @@ fn results(report: &Report, job: Job, options: &Options) -> String {
     output
 }
 
-fn finding(report: &Report, Verified { obligation, status, .. }: &Verified, options: &Options) -> Option<Message> {
+fn finding(
+    report: &Report,
+    Verified { obligation, status, .. }: &Verified,
+    job: Job,
+    options: &Options,
+) -> Option<Message> {
     let start = |level, label: &str| Message::new(level, status.name(), obligation.kind).label(obligation.span, label);
     Some(match status {
-        Status::Proved { .. } => return None,
+        Status::Proved { .. } | Status::Unknown { reason: Reason::NotTried, .. } => return None,
         Status::Refuted { counterexample, .. } => {
             let inputs = abridged(equations(&counterexample.inputs), ", ");
             let label = if inputs.is_empty() { "fails".into() } else { format!("fails on the input {inputs}") };
@@ -109,6 +114,7 @@ fn finding(report: &Report, Verified { obligation, status, .. }: &Verified, opti
         Status::Unknown { reason: why, .. } => start(Level::WARNING, &reason(status)?).note(
             "help",
             match why {
+                _ if job == Job::Test => "try a proof with `verif verify`, or more tests with --budget",
                 Reason::Timeout => "allow more time with --timeout, or write an invariant",
                 Reason::Budget => "allow more work with --budget, or write an invariant",
                 _ => "",

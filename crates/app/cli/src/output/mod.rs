@@ -81,6 +81,8 @@ fn replay(report: &Report, counterexample: &Counterexample, options: &Options) -
     arguments.extend(counterexample.replay.clone()?);
     arguments.extend(options.encoding.map(|encoding| format!("--encoding={}", encoding.name())));
     arguments.extend(options.language.as_ref().map(|language| format!("--language={language}")));
+    arguments.extend(options.load.release.as_ref().map(|release| format!("--release={release}")));
+    arguments.extend(options.load.libraries.iter().map(|folder| format!("--lib={}", folder.display())));
     Some(arguments)
 }
 

@@ -1,6 +1,7 @@
 //! Decides a module's obligations, cheapest way first.
 
 mod clauses;
+mod definitions;
 mod script;
 
 use verif_ir::{Datatypes, Deadline, Module, ObligationId, Set, Subject};
@@ -34,40 +35,38 @@ pub(crate) fn decide(task: &Task) {
         }
     };
     let why = match &task.module.subject {
-        Subject::Program(program) => match program.procedures.as_slice() {
-            [only] if only.is_plain() => {
-                with_solver(&program.datatypes, &|solver| script::decide(task, only, &program.datatypes, solver))
-            }
-            _ => Reason::Unmodelled("calls and contracts".into()),
-        },
+        Subject::Program(program) => {
+            with_solver(&program.datatypes, &|solver| match crate::run::script(program, &*task.module.notation) {
+                Some(only) if only.is_plain() && task.job != Job::Test => {
+                    script::decide(task, only, &program.datatypes, solver)
+                }
+                _ => definitions::decide(task, program, solver),
+            })
+        }
         Subject::Horn(system) => with_solver(&system.datatypes, &|solver| clauses::decide(task, system, solver)),
         Subject::Unmodelled(what) => Reason::Unmodelled(what.clone()),
     };
-    for verified in &mut task.ledger.report().obligations {
-        if let Status::Unknown { reason, .. } = &mut verified.status {
+    for id in task.open() {
+        if let Status::Unknown { reason, .. } = &mut task.ledger.report().obligations[id.0].status {
             reason.clone_from(&why);
         }
     }
 }
 
 impl Task<'_> {
-    /// The obligations that are neither proved nor refuted.
+    /// The obligations that are asked for, and neither proved nor refuted.
     fn open(&self) -> Set<ObligationId> {
-        let report = self.ledger.report();
-        (0..report.obligations.len())
-            .filter(|&i| !report.obligations[i].status.is_decided())
-            .map(ObligationId)
-            .collect()
+        (0..self.module.obligations.len()).map(ObligationId).filter(|&id| self.is_open(id)).collect()
     }
 
     fn is_open(&self, id: ObligationId) -> bool {
-        !self.ledger.report().obligations[id.0].status.is_decided()
+        self.ledger.report().obligations[id.0].status.is_open()
     }
 
     /// Whether the job has its answer.
     fn is_over(&self) -> bool {
         let obligations = &self.ledger.report().obligations;
-        obligations.iter().all(|verified| verified.status.is_decided())
+        obligations.iter().all(|verified| !verified.status.is_open())
             || (self.job == Job::Verdict
                 && obligations.iter().any(|verified| matches!(verified.status, Status::Refuted { .. })))
     }

@@ -151,6 +151,7 @@ impl Decider<'_> {
         let script = Script {
             inputs: from(Origin::Input).collect(),
             choices: from(Origin::Havoc).map(|value| (value, 1)).collect(),
+            cells: Vec::new(),
         };
         if let Outcome::Failed(failure) =
             script.run(self.machine, self.datatypes, Limits { steps, deadline: self.task.deadline }).outcome

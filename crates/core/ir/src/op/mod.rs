@@ -10,7 +10,7 @@ use dashu::base::{BitTest, DivEuclid, RemEuclid};
 
 pub use boxing::Tag;
 
-use crate::{Constructor, Duty, IBig, Name, ProcedureId, RBig, Type, Value};
+use crate::{Constructor, Duty, IBig, Name, ProcedureId, RBig, Term, Type, Value};
 
 /// No operation yields a number with more bits than this.
 const MOST_BITS: usize = 1 << 20;
@@ -92,8 +92,24 @@ pub enum Op {
     Invoke,
     Call(Arc<Call>),
     /// `[condition, value]`: the value, which is evaluated once the condition has been found true.
-    /// Simplification keeps values, not checks, so a front end builds its terms with [`Term::app`](crate::Term::app).
+    /// Simplification keeps values, not checks, so a front end builds its terms with [`Term::app`].
     Check(Duty),
+    /// A function that an engine has made up, and of which it states facts. No program has one.
+    Symbol(Arc<Symbol>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol {
+    pub name: &'static str,
+    /// Tells symbols of one name apart.
+    pub index: usize,
+    pub result: Type,
+}
+
+impl Symbol {
+    pub fn apply(name: &'static str, index: usize, result: Type, args: impl Into<Box<[Term]>>) -> Term {
+        Term::app(Op::Symbol(Arc::new(Symbol { name, index, result })), args)
+    }
 }
 
 /// A call of a procedure that is not effectful.
@@ -137,6 +153,7 @@ impl Op {
             (Op::Is(c), [Data(id)]) if c.datatype == *id => Some(Bool),
             (Op::Field(c, i), [Data(id)]) if c.datatype == *id => Some(c.fields[*i].ty.clone()),
             (Op::Call(call), _) => Some(call.result.clone()),
+            (Op::Symbol(symbol), _) => Some(symbol.result.clone()),
             (Op::Check(_), [Bool, value]) => Some((*value).clone()),
             _ => structures::result_type(self, operands),
         }
@@ -177,7 +194,9 @@ impl Op {
             (Op::Is(c), [Data(data)]) => Bool(data.constructor.index == c.index),
             (Op::Field(c, i), [Data(data)]) if data.constructor.index == c.index => data.fields[*i].clone(),
             (Op::Check(_), [Bool(true), value]) => value.clone(),
-            (Op::Field(..) | Op::Check(_) | Op::Call(_) | Op::Invoke, _) => return Err(Undefined::OutsideDomain),
+            (Op::Field(..) | Op::Check(_) | Op::Call(_) | Op::Invoke | Op::Symbol(_), _) => {
+                return Err(Undefined::OutsideDomain);
+            }
             _ => structures::apply(self, operands)?,
         })
     }

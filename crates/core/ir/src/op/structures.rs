@@ -6,7 +6,7 @@ use super::{Op, Undefined};
 use crate::{FunctionBody, IBig, Type, Value};
 
 /// No operation yields a longer sequence.
-const MOST_ITEMS: usize = 1 << 24;
+const MOST_ITEMS: usize = 1 << 22;
 
 pub(super) fn result_type(op: &Op, operands: &[&Type]) -> Option<Type> {
     use Type::{Any, Bool, Byte, Function, Heap, Int, Ref, Seq};

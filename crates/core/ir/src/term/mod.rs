@@ -1,6 +1,7 @@
 //! Terms: interned, typed and free of effects.
 
 mod simplify;
+mod structures;
 mod traverse;
 
 use std::cmp::Ordering;

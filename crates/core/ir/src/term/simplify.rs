@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Quantifier, Term, Var};
+use super::{Quantifier, Term, Var, structures};
 use crate::{IBig, Op, Set, Type, Value};
 
 /// A longer sum or conjunction stays a single operand, so that growing one by one takes linear time.
@@ -41,7 +41,7 @@ impl Term {
             {
                 fields[*i].clone()
             }
-            _ => Term::app(op, operands),
+            _ => structures::simplify(&op, &operands).unwrap_or_else(|| Term::app(op, operands)),
         }
     }
 
@@ -98,6 +98,11 @@ impl Term {
         }
         if let Some(difference) = constant_difference(self, other) {
             return Term::constant(difference.is_zero());
+        }
+        if !self.ty().is_plain()
+            && let Some(parts) = structures::equation(self, other).or_else(|| structures::equation(other, self))
+        {
+            return parts;
         }
         match (self.as_const(), other.as_const()) {
             (Some(_), Some(_)) => Term::constant(false),
@@ -189,7 +194,8 @@ fn fold(op: &Op, operands: &[Term]) -> Option<Value> {
     let values: Vec<Value> = operands.iter().map(|operand| operand.as_const().cloned()).collect::<Option<_>>()?;
     let too_large = *op == Op::Mul && values.iter().map(Value::big_bits).sum::<usize>() > MOST_FOLDED_BITS;
     // Folding data would copy it at every step, and would turn a DAG into a tree.
-    let builds_data = matches!(op, Op::Store | Op::ConstArray(_) | Op::Construct(_));
+    let builds_data = matches!(op, Op::Store | Op::ConstArray(_) | Op::Construct(_))
+        || matches!(op, Op::Seq(_) | Op::Repeat | Op::Record(_) | Op::Coerce(_) | Op::Closure(..));
     if too_large || builds_data { None } else { op.apply(&values).ok() }
 }
 

@@ -110,6 +110,7 @@ impl Substitution {
             return result.clone();
         }
         let result = match term.kind() {
+            Kind::Const(value) if !term.ty().is_plain() => Term::literal(value),
             Kind::Const(_) | Kind::Var { .. } => return term.clone(),
             Kind::App(op, operands) => Term::simplify(op.clone(), self.apply_all(operands)),
             Kind::Quantified(quantifier, bound, body) => {

@@ -1,0 +1,122 @@
+//! The stages that need the prover.
+
+use verif_ir::{Map, ObligationId, ProcedureId, Set};
+use verif_prove::{Claim, Prover, Verdict};
+use verif_smt::Halt;
+use verif_source::Diagnostic;
+
+use super::blame::explain;
+use super::outline::Outline;
+use super::tests::Tests;
+use crate::decide::Task;
+use crate::options::{PROVER, SIMPLIFIER, UNROLLING};
+use crate::{Job, Status};
+
+/// How many passes of each loop are followed in the search for a failing run, one search after another.
+const PASSES: [usize; 2] = [2, 5];
+
+pub(super) struct Proofs<'a> {
+    task: &'a Task<'a>,
+    outline: &'a Outline<'a>,
+    prover: Prover<'a>,
+    /// The procedures within which each obligation has been proved.
+    proved: Map<ObligationId, Set<ProcedureId>>,
+}
+
+fn claims(obligations: &Set<ObligationId>) -> Set<Claim> {
+    obligations.iter().copied().map(Claim::Obligation).collect()
+}
+
+impl<'a> Proofs<'a> {
+    pub fn new(task: &'a Task<'a>, outline: &'a Outline<'a>, prover: Prover<'a>) -> Self {
+        Proofs { task, outline, prover, proved: Map::default() }
+    }
+
+    fn accept(&mut self, id: ProcedureId, obligation: ObligationId, by: &'static str) {
+        let proved = self.proved.entry(obligation).or_default();
+        proved.insert(id);
+        if self.task.is_open(obligation) && self.outline.checkers(obligation).all(|id| proved.contains(&id)) {
+            self.task.prove(obligation, by);
+        }
+    }
+
+    /// An obligation that no statement checks, such as one in code that cannot be reached, cannot fail.
+    fn accept_unchecked(&self) {
+        let unchecked = self.task.open().into_iter().filter(|&id| self.outline.checkers(id).next().is_none());
+        unchecked.for_each(|obligation| self.task.prove(obligation, SIMPLIFIER));
+    }
+
+    pub fn simplify(&mut self) {
+        if self.task.options.uses(SIMPLIFIER) {
+            self.accept_unchecked();
+            for (id, open) in self.outline.open(self.task) {
+                let unobvious = self.outline.context.unobvious(id);
+                let obvious =
+                    open.into_iter().filter(|&obligation| !unobvious.contains(&Claim::Obligation(obligation)));
+                obvious.for_each(|obligation| self.accept(id, obligation, SIMPLIFIER));
+            }
+        }
+    }
+
+    /// Proves from what is written. A countermodel is run, and only if the run passes is something blamed.
+    pub fn prove(&mut self, tests: &Tests) -> Result<(), Halt> {
+        let task = self.task;
+        if !task.options.uses(PROVER) {
+            self.simplify();
+            return Ok(());
+        }
+        self.accept_unchecked();
+        for id in self.outline.program.ids() {
+            let (open, mut verdicts) = (self.outline.open_in(id, task), Vec::new());
+            if open.is_empty() || task.is_over() {
+                continue;
+            }
+            let halt =
+                self.prover.prove(id, &[], &claims(&open), &mut |claim, verdict| verdicts.push((claim, verdict)));
+            for (claim, verdict) in verdicts {
+                let Claim::Obligation(obligation) = claim else { continue };
+                match verdict {
+                    Verdict::Obvious => self.accept(id, obligation, SIMPLIFIER),
+                    Verdict::Proved => self.accept(id, obligation, PROVER),
+                    Verdict::Allowed(countermodel) => {
+                        tests.replay(&countermodel, PROVER);
+                        if task.is_open(obligation)
+                            && let Some(blame) = explain(task, self.outline, &countermodel)
+                        {
+                            task.ledger.record(obligation, Status::Unproved(blame));
+                        }
+                    }
+                    Verdict::Undecided => {}
+                }
+            }
+            halt?;
+        }
+        Ok(())
+    }
+
+    /// Looks for failing runs that make few passes of each loop.
+    pub fn unroll(&mut self, tests: &Tests) -> Result<(), Halt> {
+        let (task, outline) = (self.task, self.outline);
+        let has_loops = |id: &ProcedureId| outline.is_entry(*id) && !outline.program[*id].loops().is_empty();
+        for passes in PASSES.into_iter().filter(|_| task.options.uses(UNROLLING)) {
+            for (id, open) in outline.open(task).into_iter().filter(|(id, _)| has_loops(id) && !task.is_over()) {
+                self.prover.unroll(id, &claims(&open), passes)?.iter().for_each(|found| tests.replay(found, UNROLLING));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn warn_of_impossible_preconditions(&mut self, tests: &Tests) -> Result<(), Halt> {
+        for id in tests.never_entered().filter(|_| self.task.job != Job::Verdict && self.task.options.uses(PROVER)) {
+            if self.prover.is_never_entered(id)? {
+                let procedure = &self.outline.program[id];
+                let message = format!(
+                    "no input meets the types and the precondition of `{}`, so what is proved of it says nothing",
+                    procedure.name
+                );
+                self.task.ledger.report().diagnostics.push(Diagnostic::warning(procedure.span, message));
+            }
+        }
+        Ok(())
+    }
+}

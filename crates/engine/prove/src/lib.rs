@@ -1,0 +1,17 @@
+//! Modular proofs: each procedure from its own text, its loops' invariants and the contracts of what it calls.
+//!
+//! A [`Prover`] decides a procedure's claims. Where one fails it gives a [`Countermodel`], which is no run:
+//! [`blame`] finds the invariant or contract that lets it through. This crate knows no language, and refutes nothing.
+
+mod annotation;
+mod blame;
+mod calculus;
+mod countermodel;
+mod obvious;
+mod prover;
+
+pub use annotation::{Annotation, Claim};
+pub use blame::blame;
+pub use calculus::{Summary, summarise};
+pub use countermodel::{Countermodel, Gap, Inputs};
+pub use prover::{Context, Prover, Verdict};

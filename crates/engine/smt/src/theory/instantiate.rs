@@ -1,0 +1,300 @@
+//! Ground instances of quantifiers and of recursive definitions.
+//!
+//! Each term has a generation: 0 if it is in the query, and otherwise one more than what its instance was made from.
+//! A bound on the generation ends every matching loop.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use verif_ir::{Deadline, Expired, Kind, Map, Op, Quantifier, Set, Term, Type, Var};
+
+use super::triggers::{PlaceId, Places, Trigger};
+use super::{Universe, axioms};
+
+/// No instance is made once a query has this many terms.
+const MOST_TERMS: usize = 40_000;
+
+/// A constant range up to this long is written out.
+const MOST_EXPANDED: i64 = 24;
+
+/// So many unfoldings that make progress on known data cost no generation.
+const MOST_FREE_UNFOLDINGS: usize = 200;
+
+/// What the author of a query knows about its [`Op::Symbol`]s and other terms. All of it must be true.
+pub trait Facts {
+    /// Asked once for every ground term.
+    fn about(&mut self, term: &Term) -> Vec<Term>;
+
+    /// Asked at most once for an application of a symbol. The answer may apply the symbol again.
+    fn unfold(&mut self, application: &Term) -> Option<Term>;
+}
+
+/// Nothing is known.
+impl Facts for () {
+    fn about(&mut self, _: &Term) -> Vec<Term> {
+        Vec::new()
+    }
+
+    fn unfold(&mut self, _: &Term) -> Option<Term> {
+        None
+    }
+}
+
+/// The truth values that a formula may need to have, as a set of bits.
+type Polarity = u8;
+const TRUE: Polarity = 1;
+const FALSE: Polarity = 2;
+const EITHER: Polarity = TRUE | FALSE;
+
+/// A quantifier read as a statement about all values: `Forall` where it is true, or `Exists` where it is false.
+#[derive(Clone)]
+struct Binder {
+    /// That it is so.
+    premise: Term,
+    var: Var,
+    range: Option<(Term, Term)>,
+    /// What then holds of each value.
+    claim: Term,
+}
+
+impl Binder {
+    /// With the polarity at which the quantifier is universal.
+    fn of(term: &Term) -> Option<(Binder, Polarity)> {
+        let (quantifier, var, range, body) = match term.kind() {
+            Kind::Ranged(quantifier, var, parts) => {
+                (*quantifier, var, Some((parts[0].clone(), parts[1].clone())), parts[2].clone())
+            }
+            Kind::Quantified(quantifier, vars, body) => {
+                (*quantifier, &vars[0], None, Term::quantified(*quantifier, vars[1..].to_vec(), body.clone()))
+            }
+            _ => return None,
+        };
+        let (premise, claim, polarity) = match quantifier {
+            Quantifier::Forall => (term.clone(), body, TRUE),
+            Quantifier::Exists => (term.not(), body.not(), FALSE),
+        };
+        Some((Binder { premise, var: var.clone(), range, claim }, polarity))
+    }
+
+    fn at(&self, value: &Term) -> Term {
+        let is_within = self.range.as_ref().map_or(Term::constant(true), |(low, high)| value.within(low, high));
+        if is_within.as_bool() == Some(false) {
+            return Term::constant(true);
+        }
+        is_within.implies(&self.claim.instantiate(std::slice::from_ref(&self.var), std::slice::from_ref(value)))
+    }
+
+    fn all_values(&self) -> Option<Vec<Term>> {
+        let (low, high) = self.range.as_ref()?;
+        let count = i64::try_from(high.minus(low).as_int()?).ok().filter(|&count| count <= MOST_EXPANDED)?;
+        Some((0..count).map(|i| low.plus(&Term::int(i))).collect())
+    }
+}
+
+struct Universal {
+    binder: Binder,
+    generation: u32,
+    triggers: Vec<Trigger>,
+    matched: FxHashSet<(usize, Term)>,
+    values: FxHashSet<Term>,
+}
+
+pub(super) struct Instantiator<'a> {
+    facts: &'a mut dyn Facts,
+    universe: &'a Universe,
+    /// The ground terms, each with its generation and the polarities at which it has been met.
+    seen: Map<Term, (u32, Polarity)>,
+    places: Places,
+    looks: Set<(PlaceId, Term)>,
+    witnesses: Vec<Term>,
+    seeds: Vec<Term>,
+    universals: Vec<Universal>,
+    /// Terms whose unfolding is still to come, with the generation that it counts as.
+    folded: Vec<(Term, u32)>,
+    free_unfoldings: usize,
+    /// Facts with their generation, and whether they are instances. Their terms have not been looked at yet.
+    fresh: Vec<(Term, u32, bool)>,
+}
+
+impl<'a> Instantiator<'a> {
+    pub fn new(facts: &'a mut dyn Facts, universe: &'a Universe) -> Self {
+        let (seen, places, looks, witnesses, seeds, universals, folded, free_unfoldings, fresh) = Default::default();
+        Instantiator {
+            facts,
+            universe,
+            seen,
+            places,
+            looks,
+            witnesses,
+            seeds,
+            universals,
+            folded,
+            free_unfoldings,
+            fresh,
+        }
+    }
+
+    pub fn add(&mut self, formula: &Term) {
+        self.scan(formula, 0, false);
+    }
+
+    /// Has every quantifier over integers instantiated with these too.
+    pub fn seed(&mut self, values: impl IntoIterator<Item = Term>) {
+        self.seeds.extend(values);
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.seen.keys()
+    }
+
+    /// The new facts that come from terms of a generation below `depth`.
+    pub fn saturate(&mut self, depth: u32, deadline: Deadline) -> Result<Vec<Term>, Expired> {
+        let mut facts = Vec::new();
+        // Older generations go first, so that they get the room.
+        for depth in 1..=depth {
+            loop {
+                while !self.fresh.is_empty() {
+                    for (fact, generation, is_instance) in std::mem::take(&mut self.fresh) {
+                        deadline.check()?;
+                        if fact.as_bool() != Some(true) && (generation == 0 || self.seen.len() < MOST_TERMS) {
+                            self.scan(&fact, generation, is_instance);
+                            facts.push(fact);
+                        }
+                    }
+                }
+                if self.seen.len() >= MOST_TERMS {
+                    return Ok(facts);
+                }
+                self.unfold(depth);
+                self.instantiate(depth, deadline)?;
+                if self.fresh.is_empty() {
+                    break;
+                }
+            }
+        }
+        Ok(facts)
+    }
+
+    fn scan(&mut self, formula: &Term, generation: u32, is_instance: bool) {
+        let mut stack = vec![(formula, TRUE)];
+        while let Some((term, polarity)) = stack.pop() {
+            let (_, known) = self.seen.entry(term.clone()).or_insert((generation, 0));
+            let (is_new, polarity) = (*known == 0, if *term.ty() == Type::Bool { polarity } else { EITHER } & !*known);
+            *known |= polarity;
+            if polarity == 0 {
+                continue;
+            }
+            if is_new {
+                self.meet(term, generation);
+            }
+            let flipped = (polarity & TRUE) << 1 | (polarity & FALSE) >> 1;
+            match term.as_app() {
+                Some((Op::Not, [inner])) => stack.push((inner, flipped)),
+                Some((Op::And | Op::Or, parts)) => stack.extend(parts.iter().map(|part| (part, polarity))),
+                Some((Op::Ite, [condition, a, b])) => stack.extend([(condition, EITHER), (a, polarity), (b, polarity)]),
+                Some((op, operands)) => {
+                    if *op == Op::Eq && polarity & FALSE != 0 {
+                        self.distinguish(term, generation);
+                    }
+                    stack.extend(operands.iter().map(|operand| (operand, EITHER)));
+                }
+                None => {
+                    let Some((binder, universal)) = Binder::of(term) else { continue };
+                    if polarity & !universal != 0 {
+                        self.skolemise(&binder, generation);
+                    }
+                    // The quantifiers of `all i. all j. …` count as one.
+                    if polarity & universal != 0 {
+                        self.generalise(binder, generation - u32::from(is_instance));
+                    }
+                }
+            }
+        }
+    }
+
+    fn meet(&mut self, term: &Term, generation: u32) {
+        self.places.connect(term);
+        let looks = self.places.looks(term);
+        self.looks.extend(looks.into_iter().map(|(place, index)| (place, index.clone())));
+        let facts = axioms::about(term).into_iter().chain(self.facts.about(term));
+        self.fresh.extend(facts.map(|fact| (fact, generation, generation > 0)));
+        if matches!(term.as_app(), Some((Op::Symbol(_) | Op::Pow, _))) {
+            self.folded.push((term.clone(), generation));
+        }
+    }
+
+    fn distinguish(&mut self, equation: &Term, generation: u32) {
+        // Boxes nest without end, and seldom hold equal sequences unnoticed.
+        if *equation.children()[0].ty() == Type::Any {
+            self.folded.push((equation.clone(), generation + 2));
+        } else if let Some(fact) = axioms::extensionality(equation, self.universe) {
+            self.fresh.push((fact, generation, false));
+        }
+    }
+
+    fn skolemise(&mut self, binder: &Binder, generation: u32) {
+        let counterexamples = binder.all_values().unwrap_or_else(|| {
+            self.witnesses.push(binder.var.fresh().term());
+            self.witnesses[self.witnesses.len() - 1..].to_vec()
+        });
+        let cases = counterexamples.iter().map(|value| binder.at(value).not());
+        self.fresh.push((Term::or(cases.chain([binder.premise.clone()])), generation, false));
+    }
+
+    fn generalise(&mut self, binder: Binder, generation: u32) {
+        if let Some(values) = binder.all_values() {
+            let all = Term::and(values.iter().map(|value| binder.at(value)));
+            self.fresh.push((binder.premise.implies(&all), generation, false));
+        } else {
+            let triggers = self.places.triggers(&binder.var, &binder.claim);
+            let (matched, values) = Default::default();
+            self.universals.push(Universal { binder, generation, triggers, matched, values });
+        }
+    }
+
+    fn unfold(&mut self, depth: u32) {
+        let (due, later) =
+            std::mem::take(&mut self.folded).into_iter().partition(|(_, generation)| *generation < depth);
+        self.folded = later;
+        for (term, generation) in due {
+            let fact = match term.as_app() {
+                Some((Op::Symbol(_), _)) => self.facts.unfold(&term),
+                _ => axioms::unfold(&term).or_else(|| axioms::extensionality(&term, self.universe)),
+            };
+            let Some(fact) = fact else { continue };
+            let is_on_data = term.children().iter().any(|arg| arg.in_box().is_some()) || term.vars().is_empty();
+            let is_free = is_on_data && self.free_unfoldings < MOST_FREE_UNFOLDINGS;
+            self.free_unfoldings += usize::from(is_free);
+            self.fresh.push((fact, generation + u32::from(!is_free), !is_free));
+        }
+    }
+
+    fn instantiate(&mut self, depth: u32, deadline: Deadline) -> Result<(), Expired> {
+        let generation_of = |term: &Term| self.seen.get(term).map_or(0, |(generation, _)| *generation);
+        let mut families: FxHashMap<PlaceId, Vec<&Term>> = FxHashMap::default();
+        for (place, index) in self.looks.iter().filter(|(_, index)| generation_of(index) < depth) {
+            families.entry(self.places.family(*place)).or_default().push(index);
+        }
+        for universal in self.universals.iter_mut().filter(|universal| universal.generation < depth) {
+            deadline.check()?;
+            let binder = &universal.binder;
+            let mut values: Vec<(Term, u32)> = self.seeds.iter().map(|seed| (seed.clone(), 0)).collect();
+            for (n, trigger) in universal.triggers.iter().enumerate() {
+                let indices = families.get(&self.places.family(trigger.place)).into_iter().flatten();
+                let new = indices.filter(|index| universal.matched.insert((n, Term::clone(index))));
+                values.extend(new.map(|index| (trigger.solve(index), generation_of(index))));
+            }
+            // With nothing to match, or once matching has not been enough, the likeliest values are guessed.
+            let handicap = if universal.triggers.is_empty() { 0 } else { 2 };
+            let ends = binder.range.iter().flat_map(|(low, high)| [low.clone(), high.minus(&Term::int(1))]);
+            let witnesses = self.witnesses.iter().map(|witness| (witness.clone(), generation_of(witness) + handicap));
+            values.extend(ends.map(|end| (end, handicap)).chain(witnesses));
+            for (value, generation) in values {
+                let is_due = generation < depth && value.ty() == binder.var.ty() && self.fresh.len() < MOST_TERMS / 4;
+                if is_due && universal.values.insert(value.clone()) {
+                    let instance = binder.premise.implies(&binder.at(&value));
+                    self.fresh.push((instance, universal.generation.max(generation) + 1, true));
+                }
+            }
+        }
+        Ok(())
+    }
+}
