@@ -285,8 +285,9 @@ impl<'a> Instantiator<'a> {
             // With nothing to match, or once matching has not been enough, the likeliest values are guessed.
             let handicap = if universal.triggers.is_empty() { 0 } else { 2 };
             let ends = binder.range.iter().flat_map(|(low, high)| [low.clone(), high.minus(&Term::int(1))]);
-            let witnesses = self.witnesses.iter().map(|witness| (witness.clone(), generation_of(witness) + handicap));
-            values.extend(ends.map(|end| (end, handicap)).chain(witnesses));
+            let guesses = ends.map(|end| (end, 0)).chain(self.witnesses.iter().map(|w| (w.clone(), generation_of(w))));
+            let is_likely = |generation: u32| handicap == 0 || generation + universal.generation == 0;
+            values.extend(guesses.filter(|guess| is_likely(guess.1)).map(|(value, age)| (value, age + handicap)));
             for (value, generation) in values {
                 let is_due = generation < depth && value.ty() == binder.var.ty() && self.fresh.len() < MOST_TERMS / 4;
                 if is_due && universal.values.insert(value.clone()) {
