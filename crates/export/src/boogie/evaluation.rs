@@ -14,6 +14,8 @@ pub struct Step {
 
 pub struct Evaluation<'a, 'b> {
     expressions: &'a mut Expressions<'b>,
+    /// Whether the evaluation has succeeded already, so that what it checked is known.
+    is_past: bool,
     steps: Vec<Step>,
     /// What stands before and after each formula: the conditions and quantifiers under which it is evaluated.
     context: Vec<(String, &'static str)>,
@@ -24,20 +26,25 @@ pub struct Evaluation<'a, 'b> {
 
 impl<'a, 'b> Evaluation<'a, 'b> {
     pub fn new(expressions: &'a mut Expressions<'b>) -> Self {
-        Evaluation { expressions, steps: Vec::new(), context: Vec::new(), seen: Set::default(), calls: Vec::new() }
+        Evaluation {
+            expressions,
+            is_past: false,
+            steps: Vec::new(),
+            context: Vec::new(),
+            seen: Set::default(),
+            calls: Vec::new(),
+        }
     }
 
     pub fn steps(self) -> Vec<Step> {
         self.steps
     }
 
-    /// The formulas that are no obligation.
-    pub fn told(self) -> Vec<String> {
-        self.steps.into_iter().filter(|step| !matches!(step.duty, Duty::Prove(_))).map(|step| step.formula).collect()
-    }
-
     /// Within a precondition, the caller's duty is that of the call.
     fn settled(&self, duty: Duty) -> Duty {
+        if self.is_past {
+            return Duty::Assume;
+        }
         self.calls.last().filter(|_| duty == Duty::Caller).map_or(duty, |call| call.1)
     }
 
@@ -156,7 +163,12 @@ fn has_steps(term: &Term) -> bool {
 
 /// All that is known once `formulas` have been evaluated and found true.
 pub fn known(expressions: &mut Expressions, formulas: &[Term]) -> Vec<String> {
-    let mut evaluation = Evaluation::new(expressions);
-    formulas.iter().for_each(|formula| evaluation.condition(Duty::Assume, formula));
-    evaluation.told()
+    past(expressions, |evaluation| formulas.iter().for_each(|formula| evaluation.condition(Duty::Assume, formula)))
+}
+
+/// All that is known once an evaluation has succeeded.
+pub fn past(expressions: &mut Expressions, evaluate: impl FnOnce(&mut Evaluation)) -> Vec<String> {
+    let mut evaluation = Evaluation { is_past: true, ..Evaluation::new(expressions) };
+    evaluate(&mut evaluation);
+    evaluation.steps.into_iter().map(|step| step.formula).collect()
 }

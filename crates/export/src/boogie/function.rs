@@ -2,7 +2,7 @@
 
 use verif_ir::{Duty, Op, ProcedureId, Program, Set, Term};
 
-use super::evaluation::{self, Evaluation};
+use super::evaluation;
 use super::expression::Expressions;
 use super::for_all;
 
@@ -45,9 +45,7 @@ pub fn declaration(expressions: &mut Expressions, id: ProcedureId) -> String {
     let outer = expressions.bind(std::slice::from_ref(result), vec![call.clone()]);
     let mut facts = expressions.theory.typing(&call, result.ty());
     if let Some(body) = procedure.definition() {
-        let mut evaluation = Evaluation::new(expressions);
-        evaluation.term(body);
-        facts.extend(evaluation.told());
+        facts.extend(evaluation::past(expressions, |evaluation| evaluation.term(body)));
         facts.push(format!("{call} == {}", expressions.operand(body)));
     }
     let ensures = contract.ensures.iter().map(|clause| &clause.formula);

@@ -3,7 +3,8 @@
 //! Contracts are `free`, and every obligation is an `assert` of its own, beside the source line that it comes from.
 
 use verif_ir::{
-    CallStatement, Callee, Duty, Loop, LoopId, Procedure, ProcedureId, Set, Statement, StatementKind, Term, Trust, Var,
+    CallStatement, Callee, Duty, Loop, LoopId, Procedure, ProcedureId, Set, Statement, StatementKind, Term, Trust,
+    Type, Var,
 };
 
 use super::evaluation::{self, Evaluation};
@@ -207,6 +208,12 @@ impl Writer<'_, '_> {
 
     fn repeat(&mut self, repeated: &Loop) {
         let grows = self.heap_grows();
+        // Boogie would infer bounds from the first values, and so prove what the written invariants do not.
+        let scalars = repeated.modified().into_iter().filter(|var| matches!(var.ty(), Type::Int | Type::Bool));
+        let scalars: Vec<String> = scalars.map(|var| self.expressions.variable(&var)).collect();
+        if !scalars.is_empty() {
+            self.line(&format!("havoc {};", scalars.join(", ")));
+        }
         self.line("while (true)");
         for fact in evaluation::known(self.expressions, &repeated.invariants).into_iter().chain(grows) {
             self.line(&format!("  free invariant {fact};"));

@@ -1,3 +1,4 @@
+mod boogie;
 mod layout;
 mod pictures;
 mod svg;

@@ -60,10 +60,12 @@ fn binary(p: &mut Parser, loosest: u8, extent: Extent) -> Parsed<Expr> {
         let start = left.span;
         while extent.continues(p) {
             let kind = if loosest <= operator::COMPARISON && p.eat(Kind::Is) {
+                p.deepen()?;
                 ExprKind::Is(Box::new(left), types::parse(p)?)
             } else if let Some((op, tokens)) = operator::peek(p).filter(|&(op, _)| operator::precedence(op) >= loosest)
             {
                 let at = (0..tokens).fold(p.token().span, |span, _| span.to(p.bump()));
+                p.deepen()?;
                 let right = binary(p, operator::right_precedence(op), extent)?;
                 operator::check_operand(op, at, &left, p.release)?;
                 operator::check_operand(op, at, &right, p.release)?;
@@ -71,7 +73,6 @@ fn binary(p: &mut Parser, loosest: u8, extent: Extent) -> Parsed<Expr> {
             } else {
                 break;
             };
-            p.deepen()?;
             left = Expr { kind, span: p.since(start) };
         }
         Ok(left)
@@ -81,35 +82,38 @@ fn binary(p: &mut Parser, loosest: u8, extent: Extent) -> Parsed<Expr> {
 fn postfix(p: &mut Parser, extent: Extent) -> Parsed<Expr> {
     let mut expr = primary(p, extent)?;
     let start = expr.span;
-    loop {
-        let kind = match p.token().kind {
-            Kind::OpenBracket if p.on_line() => element(p, Box::new(expr))?,
-            Kind::OpenBrace if p.on_line() && p.ahead(2).kind == Kind::Becomes => {
-                p.bump();
+    while has_suffix(p, extent) {
+        p.deepen()?;
+        let opener = p.token().kind;
+        let at = p.bump();
+        let kind = match opener {
+            Kind::OpenBracket => element(p, Box::new(expr))?,
+            Kind::OpenBrace => {
                 let field = p.name()?;
                 p.bump();
                 let value = enclosed(p)?;
                 p.expect(Kind::CloseBrace, "`}`")?;
                 ExprKind::WithField(Box::new(expr), field, Box::new(value))
             }
-            Kind::Dot if extent.continues(p) => {
-                p.bump();
-                ExprKind::Field(Box::new(expr), p.name()?)
-            }
-            Kind::Arrow if extent.continues(p) => {
-                let span = expr.span.to(p.bump());
-                ExprKind::Field(Box::new(dereferenced(expr, 1, span)), p.name()?)
-            }
-            Kind::OpenParen if extent.continues(p) => call(p, expr, Vec::new())?,
-            _ => return Ok(expr),
+            Kind::Dot => ExprKind::Field(Box::new(expr), p.name()?),
+            Kind::Arrow => ExprKind::Field(Box::new(dereferenced(expr, 1, start.to(at))), p.name()?),
+            _ => call(p, expr, Vec::new())?,
         };
-        p.deepen()?;
         expr = Expr { kind, span: p.since(start) };
+    }
+    Ok(expr)
+}
+
+fn has_suffix(p: &Parser, extent: Extent) -> bool {
+    match p.token().kind {
+        Kind::OpenBracket => p.on_line(),
+        Kind::OpenBrace => p.on_line() && p.ahead(2).kind == Kind::Becomes,
+        Kind::Dot | Kind::Arrow | Kind::OpenParen => extent.continues(p),
+        _ => false,
     }
 }
 
 fn element(p: &mut Parser, array: Box<Expr>) -> Parsed<ExprKind> {
-    p.bump();
     let index = Box::new(enclosed(p)?);
     let kind = if p.eat(Kind::Becomes) {
         ExprKind::WithElement(array, index, Box::new(enclosed(p)?))
@@ -121,7 +125,6 @@ fn element(p: &mut Parser, array: Box<Expr>) -> Parsed<ExprKind> {
 }
 
 fn call(p: &mut Parser, callee: Expr, template: Vec<Type>) -> Parsed<ExprKind> {
-    p.bump();
     Ok(ExprKind::Call { callee: Box::new(callee), template, arguments: p.list(Kind::CloseParen, enclosed)? })
 }
 
@@ -216,7 +219,7 @@ fn named(p: &mut Parser) -> Parsed<ExprKind> {
                 p.bump();
                 p.list(Kind::Greater, types::parse)
             };
-            template.ok().filter(|_| p.at(Kind::OpenParen))
+            template.ok().filter(|_| p.eat(Kind::OpenParen))
         });
         if let Some(template) = template {
             return call(p, Expr { span: path.span, kind: ExprKind::Name(path) }, template);
