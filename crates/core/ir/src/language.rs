@@ -88,8 +88,8 @@ pub trait Notation: Send + Sync {
     /// The edit that gives a loop these invariants, unless the language cannot say them.
     fn add_invariants(&self, id: LoopId, invariants: &[Term]) -> Option<Insertion>;
 
-    /// The edit that adds these clauses to a procedure's contract, unless the language cannot say them.
-    fn add_contract(&self, _id: ProcedureId, _requires: &[Term], _ensures: &[Term]) -> Option<Insertion> {
+    /// The edits that add these clauses to a procedure's contract, unless the language cannot say them.
+    fn add_contract(&self, _id: ProcedureId, _requires: &[Term], _ensures: &[Term]) -> Option<Vec<Insertion>> {
         None
     }
 

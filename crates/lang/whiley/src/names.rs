@@ -1,7 +1,7 @@
 //! What the names of declarations mean in each module. Types, static variables and callables do not hide each other.
 
 use rustc_hash::FxHashMap;
-use verif_source::Diagnostic;
+use verif_source::{Diagnostic, Span};
 
 use crate::modules::{Module, ModuleId};
 use crate::syntax::{Declaration, DeclarationKind, ImportForm, Name, Path, Selection, Symbol};
@@ -126,6 +126,16 @@ impl Names {
         }
     }
 
+    /// Whether `name` alone means some declaration in `from`.
+    pub fn is_declared(&self, from: ModuleId, name: &str) -> bool {
+        let path = Path::from(Name { text: name.into(), span: Span::new(self.modules[from.0].file, 0..0) });
+        self.search(from, &path).any(|module| self.declares(module, &path.name.text))
+    }
+
+    fn declares(&self, module: ModuleId, name: &Symbol) -> bool {
+        Namespace::ALL.iter().any(|&namespace| !self.own(module, name, namespace).is_empty())
+    }
+
     /// Whether `path` is qualified by a module that `from` can name.
     pub fn has_module(&self, from: ModuleId, path: &Path) -> bool {
         self.search(from, path).next().is_some()
@@ -162,8 +172,7 @@ impl Names {
             for import in &module.syntax.imports {
                 let ImportForm::Module { names: Selection::Only(names), .. } = &import.form else { continue };
                 let source = module.reaches[&import.path];
-                let exists = |name: &Name| Namespace::ALL.iter().any(|&n| !self.own(source, &name.text, n).is_empty());
-                errors.extend(names.iter().filter(|name| !exists(name)).map(|name| {
+                errors.extend(names.iter().filter(|name| !self.declares(source, &name.text)).map(|name| {
                     let message = format!("`{}` declares nothing named `{}`", import.path.join("::"), name.text);
                     let declared = self.tables[source.0].keys().map(|key| &key.0);
                     suggest(Diagnostic::error(name.span, message), &name.text, declared)

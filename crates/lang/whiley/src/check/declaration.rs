@@ -18,9 +18,7 @@ pub fn interface(cx: &mut Context, declared: Declared, sources: &Sources) -> Che
     enter(cx, declaration)?;
     match &declaration.kind {
         DeclarationKind::Type { subject, invariant } => {
-            let text = invariant.iter().flat_map(|clause| sources.text(clause.span).split_whitespace().chain([";"]));
-            let subject_name = subject.name.as_ref().map_or("", |name| name.text.as_str());
-            let constraint = (!invariant.is_empty()).then(|| [subject_name, ":"].into_iter().chain(text).collect());
+            let constraint = (!invariant.is_empty()).then(|| fingerprint(cx, subject, invariant, sources));
             let subject = written::variable(cx, subject)?;
             let (template, body) = (cx.template.clone(), cx.program[subject].ty);
             cx.types().definitions[declared.index] = Definition { name: name.text.clone(), template, body, constraint };
@@ -56,6 +54,20 @@ pub fn interface(cx: &mut Context, declared: Declared, sources: &Sources) -> Che
         }
     }
     Ok(())
+}
+
+/// Equal for constraints that are written alike and mean the same: a declared name means what it does in its module.
+fn fingerprint(cx: &Context, subject: &syntax::Variable, clauses: &[syntax::Expr], sources: &Sources) -> String {
+    let texts = || clauses.iter().map(|clause| sources.text(clause.span));
+    let mut words = texts().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':'));
+    let names_declaration =
+        words.any(|word| word.contains("::") || cx.names.is_declared(cx.module, word.trim_matches(':')));
+    let module = if names_declaration { cx.module.0.to_string() } else { String::new() };
+    let subject = subject.name.as_ref().map_or("", |name| name.text.as_str());
+    [&module, ":", subject, ":"]
+        .into_iter()
+        .chain(texts().flat_map(|text| text.split_whitespace().chain([";"])))
+        .collect()
 }
 
 fn enter(cx: &mut Context, declaration: &Declaration) -> Checked<()> {

@@ -18,6 +18,7 @@ use verif_source::{Diagnostic, Sources, limits};
 use crate::modules::ModuleId;
 use crate::names::{Declared, Names, Namespace};
 use crate::parser::Script;
+use crate::syntax::StatementKind;
 use crate::typed::{ExprId, Program, Statement};
 use crate::types::{Definition, Type};
 use crate::{Release, flow};
@@ -66,6 +67,9 @@ pub fn script(
     let mut errors = Vec::new();
     let mut cx = Context::new(program, names, release, ModuleId::ENTRY, &mut errors);
     cx.is_script = true;
+    if let Some(early) = script.statements.iter().find(|statement| matches!(statement.kind, StatementKind::Return(_))) {
+        return Err(vec![Diagnostic::error(early.span, "there is nothing to return from")]);
+    }
     let statements = statement::Flow::new(&mut cx, Type::UNIT).sequence(&script.statements);
     let result = expression::elaborate(&mut cx, &script.result, None);
     let Some(result) = cx.report(result).filter(|_| cx.errors.is_empty()) else { return Err(errors) };

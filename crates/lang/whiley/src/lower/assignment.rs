@@ -154,8 +154,7 @@ fn weakened(f: &mut Frame, ty: Type, steps: &[(ExprId, Option<Term>)]) -> Type {
 
 fn recheck(f: &mut Frame, place: &Place, source: ExprId) {
     let span = f.span(source);
-    let check = |f: &mut Frame, subject: ExprId, term: Term, known: Type| {
-        let ty = f.type_of(subject);
+    let check = |f: &mut Frame, subject: ExprId, term: Term, known: Type, ty: Type| {
         let condition = f.test(&term, known, ty);
         if condition.as_bool() != Some(true) {
             let duty = expression::type_duty(f, subject, ty, span);
@@ -164,10 +163,17 @@ fn recheck(f: &mut Frame, place: &Place, source: ExprId) {
     };
     if place.steps.last().is_some_and(|step| crosses_constraint(f, step.0)) {
         let (term, known) = (root_value(f, place), weakened(f, f.type_of(place.root), &place.steps));
-        check(f, place.root, term, known);
+        check(f, place.root, term, known, f.type_of(place.root));
+    }
+    // The narrowed type through which a variable is written may lack a constraint of its declared one.
+    if let ExprKind::Local(local) = f.out.program[place.root].kind
+        && f.out.program[local].ty != f.type_of(place.root)
+    {
+        let term = root_value(f, place);
+        check(f, place.root, term, f.type_of(place.root), f.out.program[local].ty);
     }
     // A constraint on the reference itself may speak of the cell.
     if let (Some(term), ExprKind::Dereference(reference)) = (&place.reference, f.out.program[place.root].kind.clone()) {
-        check(f, reference, term.clone(), f.type_of(reference));
+        check(f, reference, term.clone(), f.type_of(reference), f.type_of(reference));
     }
 }

@@ -6,8 +6,8 @@ use super::expression::{as_type, in_sort, operands, value};
 use super::frame::Frame;
 use super::output::{Job, Output};
 use super::terms::{self, coerce};
-use crate::syntax::CallableKind;
-use crate::typed::{Callable, ExprId, ExprKind, Instance, LocalId, Program, StaticId};
+use crate::syntax::{BinaryOp, CallableKind};
+use crate::typed::{Body, Callable, CallableId, ExprId, ExprKind, Instance, LocalId, Program, StaticId};
 use crate::types::{Kind, Type};
 
 /// How many heaps a function, a property or a variant takes after its parameters.
@@ -17,6 +17,34 @@ pub fn heaps(out: &Output, instance: &Instance) -> usize {
         CallableKind::Variant => 2,
         CallableKind::Function | CallableKind::Property => out.heap_use.by_callable(instance.callable).into(),
     }
+}
+
+/// A list of `where` clauses has no precondition to say when it is defined, so each use must show that it is. That
+/// cannot be said of a list that uses itself, which must be defined everywhere.
+pub fn is_checked_at_calls(program: &Program, id: CallableId) -> bool {
+    let (mut pending, mut seen, mut is_partial) = (vec![id], verif_ir::Set::default(), false);
+    while let Some(next) = pending.pop() {
+        let Body::Clauses(clauses) = &program[next].body else { continue };
+        for expr in clauses.iter().flat_map(|&clause| program.descendants(clause)) {
+            use ExprKind::{Binary, Call, Cast, Index, Quantified, Repeat, WithElement};
+            match &expr.kind {
+                Call(callee, _) if callee.callable == id => return false,
+                Call(callee, _) if seen.insert(callee.callable) => pending.push(callee.callable),
+                _ => {}
+            }
+            is_partial |= matches!(
+                expr.kind,
+                Index(..)
+                    | WithElement(..)
+                    | Repeat(..)
+                    | Quantified(..)
+                    | Cast(_)
+                    | Call(..)
+                    | Binary(BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Power, ..)
+            );
+        }
+    }
+    is_partial && program[id].requires.is_empty()
 }
 
 pub fn direct(f: &mut Frame, expr: ExprId, instance: &Instance, arguments: &[ExprId]) -> Term {
@@ -42,7 +70,9 @@ pub fn invoke(f: &mut Frame, expr: ExprId, instance: &Instance, arguments: Vec<T
         args.push(f.needed_heap());
         f.looks_back = outer;
     }
-    let duty = if requires.is_empty() {
+    let duty = if is_checked_at_calls(f.out.program, instance.callable) {
+        f.duty("precondition", f.span(expr), |f| format!("{} is defined", f.quote(expr)))
+    } else if requires.is_empty() {
         Duty::Assume
     } else {
         f.duty("precondition", f.span(expr), |f| {
@@ -90,6 +120,7 @@ pub fn indirect(f: &mut Frame, expr: ExprId, callee: ExprId, arguments: &[ExprId
 pub fn constant(f: &mut Frame, id: StaticId) -> Term {
     let variable = f.out.program[id].clone();
     let sort = f.out.sort(variable.ty);
+    f.out.rely_on(variable.module);
     match variable.value.map(|value| &f.out.program[value].kind) {
         Some(ExprKind::Literal(literal)) => coerce(Term::constant(value(literal.clone())), &sort),
         _ => pure(f.out.procedure(Job::Constant(id)), &variable.name.text, sort, Duty::Assume, Vec::new()),
@@ -120,6 +151,7 @@ pub fn closure(f: &mut Frame, expr: ExprId) -> Term {
     // `&f` is one value wherever it is written, unless each place must answer for a precondition.
     if let ExprKind::Address(instance) = f.out.program[expr].kind.clone()
         && f.out.program[instance.callable].requires.is_empty()
+        && !is_checked_at_calls(f.out.program, instance.callable)
     {
         let arguments = instance.arguments.iter().map(|&ty| f.concrete(ty)).collect();
         job = f.out.addresses.entry(Instance { arguments, ..instance }).or_insert(job).clone();

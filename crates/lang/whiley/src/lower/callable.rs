@@ -2,7 +2,7 @@
 
 use verif_ir::{Contract, Interface, Nature, Op, Postcondition, Procedure, Shape, Term, Trust, Type as Sort, Var};
 
-use super::expression::{as_type, formula};
+use super::expression::{as_type, conjunction, formula};
 use super::frame::{Answerable, Frame, Heap};
 use super::output::{Output, Setting};
 use super::statement::{self, Surroundings};
@@ -37,7 +37,15 @@ pub fn lower(out: &mut Output, instance: &Instance) -> Procedure {
     let mut inputs: Vec<Var> = callable.parameters.iter().map(|&parameter| f.variable(parameter)).collect();
     let mut shapes: Vec<Shape> = callable.signature.parameters.iter().map(|&ty| shape(f, ty)).collect();
     let result = result(f, &callable);
-    let contract = contract(f, &callable, &inputs, result.as_ref());
+    let mut contract = contract(f, &callable, &inputs, result.as_ref());
+    if let Body::Clauses(clauses) = &callable.body
+        && !f.out.checks_everything
+        && call::is_checked_at_calls(f.out.program, instance.callable)
+    {
+        let value = f.answered_by(Answerable::Caller, |f| conjunction(f, clauses));
+        contract.requires.push(terms::after(&value, terms::truth(true)));
+        f.answerable = Answerable::Nobody;
+    }
     body(f, &callable, result.as_ref());
     shapes.extend(heaps.iter().map(|_| Shape::Of(Sort::Heap)));
     inputs.extend(heaps);
@@ -54,12 +62,11 @@ pub fn shape(f: &mut Frame, ty: Type) -> Shape {
 
 fn note_trust(out: &mut Output, callable: &Callable) {
     let (name, kind) = (&callable.name, callable.kind.word());
+    out.rely_on(callable.module);
     let reason = if matches!(callable.body, Body::Native) {
         "is native"
     } else if callable.modifiers.is_unsafe {
         "is unsafe"
-    } else if out.imported_from_disk[callable.module.0] {
-        "is imported, and is verified with its own file"
     } else {
         return;
     };
@@ -71,7 +78,11 @@ fn result(f: &mut Frame, callable: &Callable) -> Option<Var> {
     let ty = callable.signature.result;
     match callable.results[..] {
         [] if callable.kind == CallableKind::Method => None,
-        [only] => Some(f.declare(only)),
+        [only] => {
+            let result = f.declare(only);
+            f.out.origins.variables.entry(result.term()).or_insert((String::new(), ty));
+            Some(result)
+        }
         _ => {
             let sort = f.sort(ty);
             let result = f.temporary("result", sort);
@@ -104,9 +115,7 @@ fn body(f: &mut Frame, callable: &Callable, result: Option<&Var>) {
     let (ty, span) = (callable.signature.result, callable.name.span);
     let value = match &callable.body {
         Body::Native => None,
-        Body::Clauses(clauses) => {
-            Some(terms::all(clauses.iter().map(|&clause| formula(f, clause)).collect::<Vec<_>>()))
-        }
+        Body::Clauses(clauses) => Some(conjunction(f, clauses)),
         Body::Block(statements) if callable.kind == CallableKind::Property => {
             // Every path returns, so no run gives this.
             let beyond = terms::coerce(terms::null(), &f.sort(ty));

@@ -4,7 +4,7 @@ use verif_ir::{Contract, Interface, Nature, Op, Procedure, Shape, Term, Type as 
 use verif_source::Span;
 
 use super::callable::{shape, typings};
-use super::expression::{self, as_type, formula};
+use super::expression::{self, as_type, conjunction};
 use super::frame::{Answerable, Frame, Heap};
 use super::output::{Job, Output, Setting};
 use super::statement::{self, Surroundings};
@@ -42,6 +42,7 @@ pub fn constraint(out: &mut Output, ty: Type) -> Procedure {
     let Kind::Named(id, arguments) = out.program.types.kind(ty) else { unreachable!("only a name has a constraint") };
     let (constraint, template) =
         (out.program.constraints[id.0].clone(), out.program.types.definition(id).template.clone());
+    out.rely_on(constraint.module);
     let is_own = constraint.module == ModuleId::ENTRY && out.own_arguments(&template) == *arguments;
     let is_verified = is_own || out.checks_everything;
     let setting = Setting { definition: constraint.name.text, template, arguments: arguments.to_vec(), is_verified };
@@ -49,7 +50,7 @@ pub fn constraint(out: &mut Output, ty: Type) -> Procedure {
         (predicate_head(out, &Job::Constraint(ty)).0, heap_of(out, ty), out.obligations.len());
     let f = &mut Frame::new(out, setting, Heap::Given(heaps.clone()));
     let (subject, body) = (f.variable(constraint.subject), f.out.program[constraint.subject].ty);
-    let value = terms::all(constraint.clauses.iter().map(|&clause| formula(f, clause)).collect::<Vec<_>>());
+    let value = conjunction(f, &constraint.clauses);
     let interface = Interface {
         shapes: [shape(f, body)].into_iter().chain(heaps.iter().map(|_| Shape::Of(Sort::Heap))).collect(),
         contract: Contract { input_types: typings(f, [(&subject, body)]), ..Contract::default() },
@@ -87,6 +88,7 @@ pub fn signatures(out: &mut Output, ty: Type, file: Span) -> Procedure {
 }
 
 fn setting_of(out: &mut Output, variable: &Static) -> Setting {
+    out.rely_on(variable.module);
     if variable.modifiers.is_unsafe {
         let message = format!("the first value of `{}` is of its type: it is unsafe", variable.name.text);
         out.assumptions.insert((variable.name.span, message));

@@ -40,6 +40,10 @@ pub fn formula(f: &mut Frame, expr: ExprId) -> Term {
     in_sort(f, expr, &Sort::Bool)
 }
 
+pub fn conjunction(f: &mut Frame, clauses: &[ExprId]) -> Term {
+    terms::all(clauses.iter().map(|&clause| formula(f, clause)))
+}
+
 pub fn integer(f: &mut Frame, expr: ExprId) -> Term {
     in_sort(f, expr, &Sort::Int)
 }

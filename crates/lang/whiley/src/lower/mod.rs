@@ -25,7 +25,7 @@ pub use output::Job;
 pub use representation::{fields, tags};
 
 use crate::flow::effects;
-use crate::modules::{Module, ModuleId, Origin};
+use crate::modules::{Module, ModuleId};
 use crate::syntax::CallableKind;
 use crate::typed::{CallableId, ExprId, ExprKind, Instance, Program, Statement, StaticId};
 use crate::types::{DefinitionId, Kind, Type};
@@ -47,7 +47,7 @@ pub struct Origins {
     pub procedures: Set<Job>,
     /// The types of function values, by their numbers.
     pub signatures: Set<Type>,
-    /// The terms that have a name in the source, with their declared types.
+    /// The terms that have a name in the source, with their declared types. A result may have an empty one.
     pub variables: FxHashMap<Term, (String, Type)>,
     /// By [`LoopId`]. A labelled block has no site, nor has a loop that is not verified.
     pub loops: Vec<Option<LoopSite>>,
@@ -88,11 +88,7 @@ pub fn lower(
         program,
         sources,
         checks_everything: script.is_some(),
-        imported_from_disk: modules
-            .iter()
-            .enumerate()
-            .map(|(id, module)| id > 0 && module.origin != Origin::Embedded)
-            .collect(),
+        modules,
         origins: Origins::default(),
         globals: Map::default(),
         shapes: Map::default(),

@@ -8,6 +8,7 @@ use verif_source::{Sources, Span};
 use super::heap_use::HeapUse;
 use super::representation::Representation;
 use super::{Origins, membership, shapes};
+use crate::modules::{Module, ModuleId, Origin};
 use crate::syntax::Symbol;
 use crate::typed::{ExprId, Instance, Program, StaticId};
 use crate::types::{Kind, Type};
@@ -57,8 +58,7 @@ pub struct Output<'a> {
     pub effects: Vec<bool>,
     /// For a run, which checks even the code that proofs trust.
     pub checks_everything: bool,
-    /// For each module. Those that are built in have been verified already.
-    pub imported_from_disk: Vec<bool>,
+    pub modules: &'a [Module],
     pub origins: Origins,
     /// The heap has no id.
     pub globals: Map<Option<StaticId>, Global>,
@@ -93,6 +93,15 @@ impl Output<'_> {
         statement: String,
     ) -> ObligationId {
         ObligationId(self.obligations.insert_full((span, kind, statement), definition.clone()).0)
+    }
+
+    /// Notes that proofs use what a module declares. The embedded ones are verified with verif itself.
+    pub fn rely_on(&mut self, id: ModuleId) {
+        let module = &self.modules[id.0];
+        if id != ModuleId::ENTRY && module.origin != Origin::Embedded {
+            let message = format!("the module `{}` is correct: it is verified on its own", module.path.join("::"));
+            self.assumptions.insert((Span::new(module.file, 0..0), message));
+        }
     }
 
     pub fn cannot_model(&mut self, what: &str) {

@@ -21,6 +21,21 @@ pub struct Scope<'a> {
     pub sees_old: bool,
 }
 
+/// The names that are in use.
+pub struct Taken(pub Set<String>);
+
+impl Taken {
+    fn fresh(&self, usual: &[&str]) -> String {
+        let mut names = usual.iter().map(|name| name.to_string()).chain((1..).map(|n| format!("{}{n}", usual[0])));
+        names.find(|name| !self.0.contains(name)).unwrap_or_default()
+    }
+
+    /// The name for a result that has none.
+    pub fn result(&self) -> String {
+        self.fresh(&["r", "result"])
+    }
+}
+
 /// How loosely a text is held together. Operators of one level never mix without parentheses.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Level {
@@ -54,6 +69,7 @@ pub struct Formulas<'a> {
     printer: &'a Printer,
     program: &'a mut Program,
     scope: Option<Scope<'a>>,
+    taken: Taken,
     bound: Vec<(Term, String)>,
     /// What earlier clauses have said.
     known: Set<Term>,
@@ -61,8 +77,8 @@ pub struct Formulas<'a> {
 }
 
 impl<'a> Formulas<'a> {
-    pub fn new(printer: &'a Printer, program: &'a mut Program, scope: Option<Scope<'a>>) -> Self {
-        Formulas { printer, program, scope, bound: Vec::new(), known: Set::default(), parts: 0 }
+    pub fn new(printer: &'a Printer, program: &'a mut Program, scope: Option<Scope<'a>>, taken: Taken) -> Self {
+        Formulas { printer, program, scope, taken, bound: Vec::new(), known: Set::default(), parts: 0 }
     }
 
     pub fn text(&mut self, term: &Term) -> Option<String> {
@@ -95,7 +111,8 @@ impl<'a> Formulas<'a> {
         if let Some((name, declared)) = self.printer.origins.variables.get(term) {
             let narrowed = self.scope.iter().flat_map(|scope| scope.narrowed).find(|fact| fact.0 == *term);
             let ty = Some(narrowed.map_or(*declared, |fact| fact.1));
-            return self.can_name(term, name).then(|| Text { text: name.clone(), level: Level::Atom, ty });
+            let text = if name.is_empty() { self.taken.result() } else { name.clone() };
+            return self.can_name(term, name).then_some(Text { text, level: Level::Atom, ty });
         }
         match term.kind() {
             Node::Const(constant) => self.constant(constant),
@@ -233,14 +250,13 @@ impl<'a> Formulas<'a> {
 
     /// A range that runs backwards is empty in the core, and an error in Whiley.
     fn quantified(&mut self, quantifier: Quantifier, var: &Var, [low, high, body]: &[Term; 3]) -> Option<Text> {
-        let is_free = |name: &String| {
-            !self.printer.taken.contains(name.as_str()) && self.bound.iter().all(|binding| binding.1 != *name)
-        };
-        let name = ["k", "j", "m"].map(String::from).into_iter().chain((1..).map(|n| format!("k{n}"))).find(is_free)?;
+        let name = self.taken.fresh(&["k", "j", "m"]);
         let range = format!("{}..{}", self.below(low, Level::Arithmetic)?, self.below(high, Level::Arithmetic)?);
         self.bound.push((var.term(), name.clone()));
+        self.taken.0.insert(name.clone());
         let body = self.term(body);
         self.bound.pop();
+        self.taken.0.pop();
         let (word, joint, level) = if quantifier == Quantifier::Forall {
             ("all", "==>", Level::Implication)
         } else {

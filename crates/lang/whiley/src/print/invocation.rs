@@ -7,16 +7,20 @@ use super::value::literal;
 use crate::lower::{self, Job};
 use crate::modules::ModuleId;
 use crate::typed::{Instance, Program};
+use crate::types::relation::{Rule, is_subtype};
 use crate::types::{Kind, Signature, Type};
 
 struct Script<'a> {
     printer: &'a Printer,
     program: &'a mut Program,
     cells: &'a [Value],
-    /// The variable of each cell that has been met. A cell that is still being written has none.
-    names: Map<usize, Option<String>>,
+    /// The variable of each cell that has been declared.
+    names: Map<usize, String>,
     /// The variables to declare, each with its type and its value.
     declarations: Vec<[String; 3]>,
+    /// The cells that are being written, and those that were first written with null for a reference to one of them.
+    open: Vec<(usize, Type)>,
+    unfinished: Map<usize, Type>,
     /// Whether a literal so far could be meant as either of two members of a union.
     is_ambiguous: bool,
 }
@@ -28,8 +32,16 @@ pub fn write(
     args: &[Value],
     cells: &[Value],
 ) -> Option<Invocation> {
-    let mut script =
-        Script { printer, program, cells, names: Map::default(), declarations: Vec::new(), is_ambiguous: false };
+    let mut script = Script {
+        printer,
+        program,
+        cells,
+        names: Map::default(),
+        declarations: Vec::new(),
+        open: Vec::new(),
+        unfinished: Map::default(),
+        is_ambiguous: false,
+    };
     let (inputs, last) = match job {
         Job::Callable(instance) => script.call(instance, args)?,
         Job::Constraint(ty) => {
@@ -44,9 +56,15 @@ pub fn write(
         Job::Start => (Vec::new(), "true".into()),
         Job::Predicate(_) | Job::Signatures(_) | Job::Closure(..) | Job::Script => return None,
     };
+    let mut links = Vec::new();
+    for (address, target) in std::mem::take(&mut script.unfinished) {
+        let content = script.typed_value(cells.get(address)?, target, None, false)?.1;
+        links.push((format!("*{}", script.names.get(&address)?), content));
+    }
     let declared = script.declarations.iter().map(|[ty, name, value]| format!("{ty} {name} = {value}; "));
-    let expression = declared.chain([last]).collect();
-    let defined = script.declarations.into_iter().map(|[_, name, value]| (name, value));
+    let expression =
+        declared.chain(links.iter().map(|(cell, content)| format!("{cell} = {content}; "))).chain([last]).collect();
+    let defined = script.declarations.into_iter().map(|[_, name, value]| (name, value)).chain(links);
     Some(Invocation {
         inputs: defined.chain(inputs.into_iter().filter(|(name, value)| name != value)).collect(),
         expression,
@@ -119,6 +137,10 @@ impl Script<'_> {
         self.is_ambiguous |= shapes.len() > 1;
         let shape = shapes.first().cloned().unwrap_or(Kind::Any);
         match (content, shape) {
+            (Value::Ref(address), _) if self.open.iter().any(|cell| cell.0 == *address) => {
+                self.unfinished.extend(self.open.last().copied());
+                is_subtype(&mut self.program.types, Type::NULL, ty, Rule::Certain).then(|| "null".into())
+            }
             (Value::Ref(address), Kind::Reference(target)) => self.cell(*address, target, name),
             (Value::Ref(address), _) => self.cell(*address, Type::ANY, name),
             (Value::Function(function), _) => {
@@ -161,17 +183,17 @@ impl Script<'_> {
         Some(format!("&({parameters} -> {})", self.typed_value(result, signature.result, None, false)?.1))
     }
 
-    /// No expression builds a cycle of cells.
     fn cell(&mut self, address: usize, target: Type, name: Option<&str>) -> Option<String> {
         if let Some(known) = self.names.get(&address) {
-            return known.clone();
+            return Some(known.clone());
         }
-        self.names.insert(address, None);
+        self.open.push((address, target));
         let content = self.typed_value(self.cells.get(address)?, target, None, false)?.1;
+        self.open.pop();
         let name = name.map_or_else(|| format!("_cell{}", self.declarations.len() + 1), str::to_string);
         let reference = self.program.types.intern(Kind::Reference(target));
         self.declarations.push([self.spell(reference), name.clone(), format!("new {content}")]);
-        self.names.insert(address, Some(name.clone()));
+        self.names.insert(address, name.clone());
         Some(name)
     }
 }

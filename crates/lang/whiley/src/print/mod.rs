@@ -6,16 +6,15 @@ mod value;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashSet;
 use verif_ir::{Invocation, LoopId, Notation, ProcedureId, Term, Value};
 use verif_source::{Insertion, Sources, Span};
 
 use crate::Release;
 use crate::lower::{Job, Origins};
 use crate::modules::{Module, ModuleId};
-use crate::syntax::{CallableKind, Symbol};
+use crate::syntax::{CallableKind, Name};
 use crate::typed::{Body, Program};
-use formula::{Formulas, Scope};
+use formula::{Formulas, Scope, Taken};
 
 pub struct Printer {
     /// Looking into a type may intern others.
@@ -25,8 +24,6 @@ pub struct Printer {
     /// What to write before a name of each module, and before that of each type.
     modules: Vec<String>,
     type_qualifiers: Vec<String>,
-    /// The names of all variables, which a new one must avoid.
-    taken: FxHashSet<Symbol>,
 }
 
 impl Printer {
@@ -39,14 +36,29 @@ impl Printer {
         let modules: Vec<String> = modules.iter().enumerate().map(qualifier).collect();
         let type_qualifiers =
             program.constraints.iter().map(|definition| modules[definition.module.0].clone()).collect();
-        let locals = program.locals.iter().map(|local| &local.name);
-        let taken =
-            locals.chain(program.statics.iter().map(|variable| &variable.name)).map(|name| name.text.clone()).collect();
-        Printer { program: Mutex::new(program), origins, sources, modules, type_qualifiers, taken }
+        Printer { program: Mutex::new(program), origins, sources, modules, type_qualifiers }
     }
 
     fn program(&self) -> MutexGuard<'_, Program> {
         self.program.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The names that a new variable must avoid in the callable around `place`.
+    fn taken(&self, place: Span) -> Taken {
+        let program = self.program();
+        let starts =
+            || program.callables.iter().map(|callable| callable.name.span).filter(|span| span.file == place.file);
+        let (first, next) =
+            (starts().filter(|&start| start <= place).max(), starts().filter(|&start| start > place).min());
+        let is_within =
+            |span: Span| span.file == place.file && first <= Some(span) && next.is_none_or(|next| span < next);
+        let locals = program.locals.iter().map(|local| &local.name).filter(|name| is_within(name.span));
+        Taken(
+            locals
+                .chain(program.statics.iter().map(|variable| &variable.name))
+                .map(|name| name.text.to_string())
+                .collect(),
+        )
     }
 
     /// One clause a line, each indented as the line of `header` is.
@@ -54,14 +66,17 @@ impl Printer {
         let file = self.sources.file(header.file);
         let line = self.sources.text(file.line(file.position(header.start).line));
         let indent = &line[..line.len() - line.trim_start().len()];
-        let texts = Formulas::new(self, &mut self.program(), Some(scope)).clauses(formulas)?;
+        let taken = self.taken(header);
+        let texts = Formulas::new(self, &mut self.program(), Some(scope), taken).clauses(formulas)?;
         Some(texts.iter().map(|text| format!("\n{indent}{keyword} {text}")).collect())
     }
 }
 
 impl Notation for Printer {
     fn term(&self, term: &Term) -> Option<String> {
-        Formulas::new(self, &mut self.program(), None).text(term)
+        let named = term.vars().into_iter().filter_map(|var| self.origins.variables.get(&*var));
+        let taken = Taken(named.map(|variable| variable.0.clone()).collect());
+        Formulas::new(self, &mut self.program(), None, taken).text(term)
     }
 
     fn value(&self, value: &Value) -> String {
@@ -84,7 +99,7 @@ impl Notation for Printer {
         Some(Insertion { offset: site.after_invariant.start as usize, text })
     }
 
-    fn add_contract(&self, id: ProcedureId, requires: &[Term], ensures: &[Term]) -> Option<Insertion> {
+    fn add_contract(&self, id: ProcedureId, requires: &[Term], ensures: &[Term]) -> Option<Vec<Insertion>> {
         let Job::Callable(instance) = self.origins.procedures.get_index(id.0)? else { return None };
         let callable = self.program()[instance.callable].clone();
         let is_method = callable.kind == CallableKind::Method;
@@ -98,10 +113,22 @@ impl Notation for Printer {
         let (inputs, results) = &self.origins.contracts[&id];
         let before = Scope { variables: inputs, narrowed: &[], sees_state: is_method, sees_old: false };
         let after = Scope { variables: &[&inputs[..], results].concat(), sees_old: is_method, ..before };
-        let text = self.clauses("requires", requires, before, callable.name.span)?
-            + &self.clauses("ensures", ensures, after, callable.name.span)?;
-        let place = if requires.is_empty() { callable.after_ensures } else { callable.after_requires };
-        Some(Insertion { offset: place.start as usize, text })
+        let at = |offset: u32, text: String| Insertion { offset: offset as usize, text };
+        let mut edits = Vec::new();
+        if let [only] = callable.results[..]
+            && let Name { text, span } = { self.program()[only].name.clone() }
+            && text.is_empty()
+            && Term::free_vars(ensures).iter().any(|var| results.contains(var))
+        {
+            edits.extend([
+                at(span.start, "(".into()),
+                at(span.end, format!(" {})", self.taken(callable.name.span).result())),
+            ]);
+        }
+        edits.push(at(callable.after_requires.start, self.clauses("requires", requires, before, callable.name.span)?));
+        edits.push(at(callable.after_ensures.start, self.clauses("ensures", ensures, after, callable.name.span)?));
+        edits.retain(|edit| !edit.text.is_empty());
+        Some(edits)
     }
 
     fn invocation(&self, id: ProcedureId, args: &[Value], cells: &[Value]) -> Option<Invocation> {

@@ -59,3 +59,9 @@ fn no_is_a_quantifier_and_lifetimes_are_dropped() {
 fn a_property_may_be_a_list_of_clauses() {
     assert_eq!(run("property digit(int x)\nwhere 0 <= x\nwhere x < 10", "(digit(9), digit(10))"), "(true, false)");
 }
+
+#[test]
+fn a_list_of_clauses_must_be_defined_where_it_is_used() {
+    let text = "property first(int[] a, int x)\nwhere a[0] == x\nmethod m(int[] a):\n  assume first(a, 1)";
+    assert_eq!(Input::new(text).obligations(), ["precondition: first(a, 1) is defined"]);
+}

@@ -86,3 +86,11 @@ fn the_embedded_library_computes_what_its_names_say() {
     );
     assert_eq!(run(text, "vector::to_array(vector::pop(vector::push(vector::push(vector::Vector(), 1), 2)))"), "[1]");
 }
+
+#[test]
+fn constraints_that_read_alike_in_two_modules_may_differ() {
+    let root = tree(&[("a.whiley", "final int MAX = 1\ntype Small is (int n) where n < MAX")]);
+    let text =
+        "import a\nfinal int MAX = 9\ntype Small is (int n) where n < MAX\nmethod m(&a::Small p):\n  &Small q = p";
+    assert_eq!(load(&root, "main.whiley", text, "0").errors().len(), 1);
+}

@@ -145,3 +145,10 @@ fn native_and_unsafe_code_is_listed_as_an_assumption() {
     );
     assert_eq!(input.obligations(), [""; 0]);
 }
+
+#[test]
+fn a_write_through_a_narrowed_variable_keeps_its_declared_constraint() {
+    let text = "type Box is {null|int[] items} where items is null || items != [0]
+function clear(Box b) -> Box:\n  if b.items is int[]:\n    b.items[0] = 0\n  return b";
+    assert_eq!(run(text, "clear({items: [1]})"), "failed type constraint: b is Box");
+}

@@ -54,9 +54,9 @@ fn variable(input: &Input, name: &str) -> Term {
     input.program().procedures[0].vars().find(|var| **var.name() == *name).unwrap().term()
 }
 
-fn inserted(input: &Input, insertion: Option<verif_source::Insertion>) -> String {
+fn inserted(input: &Input, edits: &[verif_source::Insertion]) -> String {
     let file = input.sources.file(input.program().procedures[0].span.file);
-    String::from_utf8(file.bytes_with(&[insertion.unwrap()])).unwrap()
+    String::from_utf8(file.bytes_with(edits)).unwrap()
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn inferred_invariants_are_legal_and_in_an_order_that_defines_them() {
     let unseen = Term::ranged(Quantifier::Forall, j, Term::int(0), i.clone(), differs);
     let invariants = [unseen, Term::int(0).at_most(&i), i.minus(&Term::app(Op::Len, [a])).at_most(&Term::int(0))];
     let id = input.program().procedures[0].loops()[0].0.id;
-    let text = inserted(&input, input.module().notation.add_invariants(id, &invariants));
+    let text = inserted(&input, &[input.module().notation.add_invariants(id, &invariants).unwrap()]);
     assert!(text.contains("  while i < |a|\n  where 0 <= i\n  where i <= |a|\n  where all { j in 0..i | "), "{text}");
     assert_legal(&text);
     assert_eq!(input.module().notation.add_invariants(id, &[variable(&input, "inner").at_most(&i)]), None);
@@ -82,9 +82,27 @@ fn sums_get_the_parentheses_that_the_language_asks_for() {
         Op::Eq,
         [r.clone(), Term::app(Op::Add, [Term::app(Op::Mul, [Term::int(2), k.clone()]), k.clone(), Term::int(-1)])],
     );
-    let text =
-        inserted(&input, input.module().notation.add_contract(ProcedureId(0), &[Term::int(0).at_most(&k)], &[claim]));
+    let text = inserted(
+        &input,
+        &input.module().notation.add_contract(ProcedureId(0), &[Term::int(0).at_most(&k)], &[claim]).unwrap(),
+    );
     assert!(text.contains("(int r)\nrequires 0 <= k\nensures r == ((2 * k) + k) - 1:\n"), "{text}");
     assert_legal(&text);
     assert_eq!(input.module().notation.add_contract(ProcedureId(0), &[r.at_most(&k)], &[]), None);
+}
+
+#[test]
+fn a_result_is_named_when_a_postcondition_needs_it() {
+    let input = Input::new("function f(int r) -> int:\n  return r");
+    let claim = Term::app(Op::Le, [variable(&input, "r"), variable(&input, "result")]);
+    let text = inserted(&input, &input.module().notation.add_contract(ProcedureId(0), &[], &[claim]).unwrap());
+    assert_eq!(text, "function f(int r) -> (int result)\nensures r <= result:\n  return r");
+}
+
+#[test]
+fn a_cycle_of_cells_is_closed_by_an_assignment() {
+    let text = "method is_loop(Node n) -> bool:\n  return n->next == n\ntype Node is &{null|Node next}";
+    let call = first_call(text, &[Value::Ref(0)], &[Value::record(["next".into()].into(), [Value::Ref(0)]).boxed()]);
+    assert_eq!(call, "&{null|Node next} n = new {next: null}; *n = {next: n}; is_loop(n)");
+    assert_eq!(run(text, &call), "true");
 }
