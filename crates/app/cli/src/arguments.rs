@@ -170,7 +170,7 @@ impl Flags {
             language: self.language.clone(),
             z3: self.z3.clone(),
             entries: self.entry.clone(),
-            load: LoadOptions { libraries: self.lib.clone(), release: self.release.clone(), expression: None },
+            load: LoadOptions { libraries: self.lib.clone(), release: self.release.clone(), ..LoadOptions::default() },
             only: Vec::new(),
         }
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use verif_ir::{Deadline, ObligationId};
+use verif_ir::{Deadline, LoadOptions, ObligationId};
 use verif_source::{Diagnostic, limits};
 
 use crate::{Job, Options, Program, Reason, Report, Status, Verified, decide, load};
@@ -107,7 +107,8 @@ fn supervise(program: &Program, job: Job, options: &Options, progress: &Arc<Prog
 }
 
 fn work(program: &Program, job: Job, options: &Options, deadline: Deadline, ledger: &Ledger) {
-    let (sources, loaded) = load(program, options);
+    let load_options = LoadOptions { only_check: job == Job::Check, ..options.load.clone() };
+    let (sources, loaded) = load(program, &Options { load: load_options, ..options.clone() });
     let mut report = ledger.report();
     (report.sources, report.diagnostics) = (sources, loaded.diagnostics);
     let Some(module) = loaded.module else { return };

@@ -26,6 +26,8 @@ pub struct LoadOptions {
     pub release: Option<String>,
     /// Text to evaluate in the file's scope. It becomes [`Program::main`].
     pub expression: Option<String>,
+    /// Only errors are wanted, so the module may be left empty.
+    pub only_check: bool,
 }
 
 pub struct Loaded {

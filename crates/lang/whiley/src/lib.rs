@@ -21,6 +21,7 @@ use std::sync::Arc;
 use verif_ir::{Language, LoadOptions, Loaded, Module};
 use verif_source::{Diagnostic, SourceFile, Sources};
 
+use lower::Lowered;
 use names::Names;
 
 pub struct Whiley;
@@ -76,8 +77,11 @@ fn load(file: &SourceFile, sources: &mut Sources, options: &LoadOptions) -> Resu
         names.open_every_module();
         script = Some(check::script(&mut program, &names, release, &parsed)?);
     }
-    let lower::Lowered { subject, obligations, assumptions, origins } =
-        lower::lower(&mut program, &names.modules, sources, script.as_ref());
+    let Lowered { subject, obligations, assumptions, origins } = if options.only_check {
+        Lowered::empty()
+    } else {
+        lower::lower(&mut program, &names.modules, sources, script.as_ref())
+    };
     let notation = Box::new(print::Printer::new(program, origins, &names.modules, sources.clone(), release));
     Ok(Module { subject, obligations, assumptions, notation })
 }

@@ -40,6 +40,13 @@ pub struct Lowered {
     pub origins: Origins,
 }
 
+impl Lowered {
+    pub fn empty() -> Self {
+        let subject = Subject::Program(ir::Program::default());
+        Lowered { subject, obligations: Vec::new(), assumptions: Vec::new(), origins: Origins::default() }
+    }
+}
+
 /// What the parts of a core program stand for: the way back to the source.
 #[derive(Default)]
 pub struct Origins {
@@ -70,6 +77,15 @@ impl Origins {
     fn label(&mut self, site: Option<LoopSite>) -> LoopId {
         self.loops.push(site);
         LoopId(self.loops.len() - 1)
+    }
+
+    fn note_interfaces(&mut self, core: &ir::Program) {
+        self.heap = core.heap().cloned();
+        self.statics = core.globals.iter().flat_map(|global| [global.var.term(), global.old.term()]).collect();
+        for id in core.ids() {
+            let inputs = core[id].inputs.iter().map(ir::Var::term).collect();
+            self.contracts.insert(id, (inputs, core[id].interface.result.iter().map(ir::Var::term).collect()));
+        }
     }
 }
 
@@ -135,17 +151,6 @@ pub fn lower(
         obligations: out.take_obligations(),
         assumptions: out.take_assumptions(),
         origins: std::mem::take(&mut out.origins),
-    }
-}
-
-impl Origins {
-    fn note_interfaces(&mut self, core: &ir::Program) {
-        self.heap = core.heap().cloned();
-        self.statics = core.globals.iter().flat_map(|global| [global.var.term(), global.old.term()]).collect();
-        for id in core.ids() {
-            let inputs = core[id].inputs.iter().map(ir::Var::term).collect();
-            self.contracts.insert(id, (inputs, core[id].interface.result.iter().map(ir::Var::term).collect()));
-        }
     }
 }
 
