@@ -1,5 +1,9 @@
 use rustc_hash::FxHashMap;
-use verif_ir::{Kind, Op, Quantifier, Term, Value, Var};
+use verif_ir::{Deadline, Kind, Op, Quantifier, Term, Value, Var};
+
+use crate::{Limits, Machine};
+
+const CALL_STEPS: u64 = 20_000;
 
 /// A quantifier over a longer range has no value.
 const MOST_INSTANCES: i64 = 256;
@@ -7,8 +11,7 @@ const MOST_INSTANCES: i64 = 256;
 /// Values for some variables, and with them for terms.
 ///
 /// A term has no value where it depends on a variable without one, a call, an unbounded quantifier, or an operator
-/// outside its domain.
-/// A connective has one whenever the other operands decide it.
+/// outside its domain. A connective has one whenever the other operands decide it.
 #[derive(Clone, Debug, Default)]
 pub struct Valuation(FxHashMap<Term, Option<Value>>);
 
@@ -26,40 +29,61 @@ impl Valuation {
     }
 
     pub fn value(&mut self, term: &Term) -> Option<Value> {
+        self.value_with(term, None)
+    }
+
+    /// With a machine of the term's program, calls that return soon have a value too.
+    pub fn value_with(&mut self, term: &Term, machine: Option<&Machine>) -> Option<Value> {
         let value = match term.kind() {
             Kind::Const(value) => return Some(value.clone()),
             _ if let Some(known) = self.0.get(term) => return known.clone(),
             Kind::Var { .. } | Kind::Quantified(..) => None,
-            Kind::Ranged(quantifier, var, parts) => self.search(*quantifier, var, parts),
-            Kind::App(op, operands) => self.apply(op, operands),
+            Kind::Ranged(quantifier, var, parts) => self.search(*quantifier, var, parts, machine),
+            Kind::App(op, operands) => self.apply(op, operands, machine),
         };
         self.0.insert(term.clone(), value.clone());
         value
     }
 
-    fn search(&mut self, quantifier: Quantifier, var: &Var, [low, high, body]: &[Term; 3]) -> Option<Value> {
-        let (Value::Int(low), Value::Int(high)) = (self.value(low)?, self.value(high)?) else { return None };
+    fn search(
+        &mut self,
+        quantifier: Quantifier,
+        var: &Var,
+        parts: &[Term; 3],
+        machine: Option<&Machine>,
+    ) -> Option<Value> {
+        let [low, high, body] = parts;
+        let (Value::Int(low), Value::Int(high)) = (self.value_with(low, machine)?, self.value_with(high, machine)?)
+        else {
+            return None;
+        };
         (high.checked_sub(low)? <= MOST_INSTANCES).then_some(())?;
-        let known = self.0.iter().filter(|(term, _)| term.depth() == 0);
-        let outer = Valuation(known.map(|(term, value)| (term.clone(), value.clone())).collect());
+        let outer = Valuation(body.vars().iter().map(|var| (var.term(), self.value(var))).collect());
         let instance = |index: i64| {
             let mut inner = outer.clone();
             inner.0.insert(var.term(), Some(Value::Int(index)));
-            inner.holds(body)
+            inner.value_with(body, machine)?.as_bool()
         };
         some_is(quantifier == Quantifier::Exists, (low..high).map(instance))
     }
 
-    fn apply(&mut self, op: &Op, operands: &[Term]) -> Option<Value> {
+    fn apply(&mut self, op: &Op, operands: &[Term], machine: Option<&Machine>) -> Option<Value> {
+        let mut value = |term: &Term| self.value_with(term, machine);
+        let mut holds = |term: &Term| value(term)?.as_bool();
         match (op, operands) {
-            (Op::And, _) => some_is(false, operands.iter().map(|operand| self.holds(operand))),
-            (Op::Or, _) => some_is(true, operands.iter().map(|operand| self.holds(operand))),
-            (Op::Implies, [a, b]) => some_is(true, [self.holds(a).map(|a| !a), self.holds(b)]),
+            (Op::And, _) => some_is(false, operands.iter().map(holds)),
+            (Op::Or, _) => some_is(true, operands.iter().map(holds)),
+            (Op::Implies, [a, b]) => some_is(true, [holds(a).map(|a| !a), holds(b)]),
             (Op::Ite, [condition, a, b]) => {
-                let chosen = if self.holds(condition)? { a } else { b };
-                self.value(chosen)
+                let chosen = if holds(condition)? { a } else { b };
+                value(chosen)
             }
-            _ => op.apply(&self.values(operands)?).ok(),
+            _ => {
+                let values: Vec<Value> = operands.iter().map(value).collect::<Option<_>>()?;
+                let Op::Call(call) = op else { return op.apply(&values).ok() };
+                let limits = Limits { steps: CALL_STEPS, deadline: Deadline::NEVER };
+                machine?.at(call.procedure).run(&values, &mut |_| Value::Null, limits).result
+            }
         }
     }
 }

@@ -1,14 +1,21 @@
-//! Turns a model of a procedure's Horn clauses into invariants for its loops.
+//! Finds the loop invariants and the contracts that a modular proof lacks.
 //!
-//! The entry point is [`loop_invariants`]. This crate knows no language: it returns core formulas, shaped for people.
+//! [`infer`] searches for them in a program of definitions, and [`loop_invariants`] reads them off a model of a
+//! script's Horn clauses. This crate knows no language: it returns core formulas, shaped for people.
 
+mod candidates;
 mod readable;
+mod samples;
+mod search;
+mod termination;
+mod text;
 
 use verif_ir::horn::Encoding;
 use verif_ir::{LoopId, Procedure, Term};
 use verif_reach::Model;
 
 pub use readable::readable;
+pub use search::{Goals, Inference, Request, infer};
 
 /// What each loop needs, beside its written invariants, for a modular proof. Loops that need nothing are left out.
 pub fn loop_invariants(procedure: &Procedure, encoding: &Encoding, model: &Model) -> Vec<(LoopId, Vec<Term>)> {

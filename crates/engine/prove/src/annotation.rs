@@ -47,11 +47,9 @@ fn guard(term: &Term, done: &mut FxHashMap<Term, Term>) -> Term {
     let parts: Vec<Term> = term.children().iter().map(|child| guard(child, done)).collect();
     let zero = Term::int(0);
     let (condition, value) = match term.kind() {
-        Kind::Ranged(quantifier, var, plain) => {
+        Kind::Ranged(quantifier, var, _) => {
             let [low, high, body] = parts.try_into().expect("a range and a body");
-            (Some(Term::app(Op::Le, [low.clone(), high.clone()])).filter(|_| plain[0] != plain[1]), {
-                Term::ranged(*quantifier, var.clone(), low, high, body)
-            })
+            (None, Term::ranged(*quantifier, var.clone(), low, high, body))
         }
         Kind::App(Op::Call(call), _) => {
             (None, Term::app(Op::Call(Arc::new(Call { precondition: Duty::Caller, ..Call::clone(call) })), parts))

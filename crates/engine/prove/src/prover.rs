@@ -123,15 +123,30 @@ impl Prover<'_> {
     ) -> Result<Set<Claim>, Halt> {
         let mut problem = Problem::new(self.context, id, annotations, Loops::Cut, is_wanted);
         let Suspects { mut allowed, undecided } = self.jointly(&mut problem)?;
-        let effort = JOINT_EFFORT.times(self.budget / 4.0);
         for claim in undecided {
-            let goal = problem.goals[&claim].clone();
-            let ask = |query: &mut Query| deepen(query, &goal, &JOINT_DEPTHS, effort);
-            if Query::scoped(self.solver, &self.context.universe, &mut problem.evaluator, ask)?.0 != Answer::Unsat {
+            if !self.refutes(&problem.goals[&claim], &mut problem.evaluator, JOINT_EFFORT.times(0.25))? {
                 allowed.insert(claim);
             }
         }
         Ok(allowed)
+    }
+
+    /// Whether one query proves all the wanted claims within a procedure.
+    pub fn confirms(
+        &mut self,
+        id: ProcedureId,
+        annotations: &[Annotation],
+        is_wanted: &dyn Fn(Claim) -> bool,
+    ) -> Result<bool, Halt> {
+        let Problem { mut evaluator, goals, .. } = Problem::new(self.context, id, annotations, Loops::Cut, is_wanted);
+        self.refutes(&Term::or(goals.into_values()), &mut evaluator, JOINT_EFFORT)
+    }
+
+    /// Whether a modest effort shows that the formula cannot hold.
+    fn refutes(&mut self, formula: &Term, evaluator: &mut Evaluator, effort: Effort) -> Result<bool, Halt> {
+        let ask = |query: &mut Query| deepen(query, formula, &JOINT_DEPTHS, effort.times(self.budget));
+        Ok(formula.as_bool() == Some(false)
+            || Query::scoped(self.solver, &self.context.universe, evaluator, ask)?.0 == Answer::Unsat)
     }
 
     /// Countermodels in which no loop is cut and none makes more than `passes` passes.
@@ -150,10 +165,7 @@ impl Prover<'_> {
     /// Whether it can be proved that no input meets the procedure's types and precondition.
     pub fn is_never_entered(&mut self, id: ProcedureId) -> Result<bool, Halt> {
         let Problem { mut evaluator, conditions, .. } = Problem::new(self.context, id, &[], Loops::Cut, &|_| false);
-        let ask =
-            |query: &mut Query| deepen(query, &conditions.entered, &JOINT_DEPTHS, JOINT_EFFORT.times(self.budget));
-        Ok(obvious::is_unsatisfiable(&conditions.entered)
-            || Query::scoped(self.solver, &self.context.universe, &mut evaluator, ask)?.0 == Answer::Unsat)
+        self.refutes(&conditions.entered, &mut evaluator, JOINT_EFFORT)
     }
 
     fn jointly(&mut self, problem: &mut Problem) -> Result<Suspects, Halt> {

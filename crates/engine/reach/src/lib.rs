@@ -19,6 +19,7 @@ mod spacer;
 mod trim;
 mod validate;
 
+pub use guess::equalities::equalities;
 pub use schedule::{ENGINES, Stage};
 pub use search::{Decision, Purpose, Search, Settings};
 pub use validate::Model;

@@ -3,6 +3,7 @@
 //! They are computed forwards, over shared terms: for each claim, the condition under which some path breaks it
 //! first. That is the negation of its weakest precondition, and its size is linear in the text.
 
+mod carried;
 mod evaluated;
 mod heap;
 mod state;

@@ -7,6 +7,7 @@ use verif_ir::{
 };
 use verif_source::Span;
 
+use super::carried::carried;
 use super::evaluated::{Evaluated, Fault, Sequence};
 use super::state::State;
 use super::terms::{Evaluator, Values};
@@ -206,11 +207,7 @@ impl<'a, 'e> Executor<'a, 'e> {
     fn cut(&mut self, inner: &Loop, mut state: State, span: Span) {
         let site = Site::Loop(inner.id);
         self.claim(&mut state, site);
-        let mut changed = inner.modified();
-        let mut has_calls = false;
-        Statement::visit(&inner.body, &mut |statement| has_calls |= matches!(statement.kind, StatementKind::Call(_)));
-        let globals = self.program.globals.iter().filter(|global| has_calls && !global.is_final);
-        changed.extend(globals.clone().map(|global| global.var.clone()));
+        let changed = carried(inner, &self.program.globals);
 
         let before = state.values.clone();
         let heap = self.program.heap().map(|global| &global.var).filter(|heap| changed.contains(*heap));

@@ -6,6 +6,7 @@
 mod affine;
 mod bounds;
 mod conjecture;
+pub(crate) mod equalities;
 mod hints;
 mod polynomial;
 mod space;

@@ -1,5 +1,6 @@
 //! Decides a program of definitions with contracts. Each stage sees only what the cheaper ones left open.
 
+mod annotations;
 mod blame;
 mod outline;
 mod proofs;
@@ -39,6 +40,7 @@ fn verify(tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
     tests.run(Round::First);
     proofs.prove(tests)?;
     tests.run(Round::Second);
+    proofs.infer()?;
     proofs.unroll(tests)?;
     tests.run(Round::Last);
     proofs.warn_of_impossible_preconditions(tests)

@@ -1,15 +1,17 @@
 //! The stages that need the prover.
 
+use verif_infer::Request;
 use verif_ir::{Map, ObligationId, ProcedureId, Set};
-use verif_prove::{Claim, Prover, Verdict};
+use verif_prove::{Annotation, Claim, Prover, Verdict};
 use verif_smt::Halt;
 use verif_source::Diagnostic;
 
+use super::annotations::{describe, edits};
 use super::blame::explain;
 use super::outline::Outline;
 use super::tests::Tests;
 use crate::decide::Task;
-use crate::options::{PROVER, SIMPLIFIER, UNROLLING};
+use crate::options::{INFERENCE, PROVER, SIMPLIFIER, UNROLLING};
 use crate::{Job, Status};
 
 /// How many passes of each loop are followed in the search for a failing run, one search after another.
@@ -19,8 +21,24 @@ pub(super) struct Proofs<'a> {
     task: &'a Task<'a>,
     outline: &'a Outline<'a>,
     prover: Prover<'a>,
-    /// The procedures within which each obligation has been proved.
-    proved: Map<ObligationId, Set<ProcedureId>>,
+    proved: Proved<'a>,
+}
+
+/// An obligation is proved once it is within every procedure that checks it.
+struct Proved<'a> {
+    task: &'a Task<'a>,
+    outline: &'a Outline<'a>,
+    within: Map<ObligationId, Set<ProcedureId>>,
+}
+
+impl Proved<'_> {
+    fn accept(&mut self, id: ProcedureId, obligation: ObligationId, by: &'static str) {
+        let proved = self.within.entry(obligation).or_default();
+        proved.insert(id);
+        if self.task.is_open(obligation) && self.outline.checkers(obligation).all(|id| proved.contains(&id)) {
+            self.task.prove(obligation, by);
+        }
+    }
 }
 
 fn claims(obligations: &Set<ObligationId>) -> Set<Claim> {
@@ -29,15 +47,7 @@ fn claims(obligations: &Set<ObligationId>) -> Set<Claim> {
 
 impl<'a> Proofs<'a> {
     pub fn new(task: &'a Task<'a>, outline: &'a Outline<'a>, prover: Prover<'a>) -> Self {
-        Proofs { task, outline, prover, proved: Map::default() }
-    }
-
-    fn accept(&mut self, id: ProcedureId, obligation: ObligationId, by: &'static str) {
-        let proved = self.proved.entry(obligation).or_default();
-        proved.insert(id);
-        if self.task.is_open(obligation) && self.outline.checkers(obligation).all(|id| proved.contains(&id)) {
-            self.task.prove(obligation, by);
-        }
+        Proofs { task, outline, prover, proved: Proved { task, outline, within: Map::default() } }
     }
 
     /// An obligation that no statement checks, such as one in code that cannot be reached, cannot fail.
@@ -53,7 +63,7 @@ impl<'a> Proofs<'a> {
                 let unobvious = self.outline.context.unobvious(id);
                 let obvious =
                     open.into_iter().filter(|&obligation| !unobvious.contains(&Claim::Obligation(obligation)));
-                obvious.for_each(|obligation| self.accept(id, obligation, SIMPLIFIER));
+                obvious.for_each(|obligation| self.proved.accept(id, obligation, SIMPLIFIER));
             }
         }
     }
@@ -76,8 +86,8 @@ impl<'a> Proofs<'a> {
             for (claim, verdict) in verdicts {
                 let Claim::Obligation(obligation) = claim else { continue };
                 match verdict {
-                    Verdict::Obvious => self.accept(id, obligation, SIMPLIFIER),
-                    Verdict::Proved => self.accept(id, obligation, PROVER),
+                    Verdict::Obvious => self.proved.accept(id, obligation, SIMPLIFIER),
+                    Verdict::Proved => self.proved.accept(id, obligation, PROVER),
                     Verdict::Allowed(countermodel) => {
                         tests.replay(&countermodel, PROVER);
                         if task.is_open(obligation)
@@ -92,6 +102,31 @@ impl<'a> Proofs<'a> {
             halt?;
         }
         Ok(())
+    }
+
+    /// Proves with the help of inferred invariants and contracts.
+    pub fn infer(&mut self) -> Result<(), Halt> {
+        let (task, outline, notation) = (self.task, self.outline, &*self.task.module.notation);
+        if !task.options.infer || !task.options.uses(INFERENCE) || task.is_over() {
+            return Ok(());
+        }
+        let can_say =
+            |a: &Annotation| edits(notation, a.procedure, a.site, std::slice::from_ref(a.formula())).is_some();
+        let request = Request {
+            goals: outline.open(task),
+            internal: &outline.internal,
+            can_say: &can_say,
+            seed: task.options.seed,
+        };
+        verif_infer::infer(&mut self.prover, &request, &mut |inference| {
+            let (inferred, insertions) = describe(outline.program, notation, &inference.annotations);
+            let mut report = task.ledger.report();
+            (report.inferred, report.annotations) = (inferred, insertions);
+            drop(report);
+            for (&id, proved) in &inference.proved {
+                proved.iter().for_each(|&obligation| self.proved.accept(id, obligation, INFERENCE));
+            }
+        })
     }
 
     /// Looks for failing runs that make few passes of each loop.
