@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use dashu::base::{Gcd, UnsignedAbs};
 use dashu::integer::UBig;
 
-use crate::{IBig, Op, Term};
+use crate::{IBig, Op, Term, Var};
 
 /// A term whose expansion takes more steps than this is left as it is.
 const MOST_WORK: usize = 4_000;
@@ -100,6 +100,17 @@ impl Polynomial {
             IBig::from(self.0.values().map(|c| c.unsigned_abs()).reduce(|a, b| a.gcd(b)).unwrap_or(UBig::ONE));
         self.0.values_mut().for_each(|coefficient| *coefficient /= &divisor);
         (self, divisor)
+    }
+
+    /// A variable that `may_solve_for`, and the value that it must have for the polynomial to be zero.
+    pub fn solve(&self, may_solve_for: impl Fn(&Var) -> bool) -> Option<(Var, Term)> {
+        self.0.iter().rev().find_map(|(monomial, sign)| {
+            let [only] = monomial.as_slice() else { return None };
+            let var = only.as_var().filter(|var| (sign * sign).is_one() && may_solve_for(var))?;
+            let rest: Polynomial =
+                self.iter().filter(|(m, _)| *m != monomial).map(|(m, c)| (m.clone(), -c * sign)).collect();
+            (!Term::free_vars(rest.0.keys().flatten()).contains(&var)).then(|| (var, rest.term()))
+        })
     }
 
     pub fn term(&self) -> Term {

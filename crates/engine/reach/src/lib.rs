@@ -4,6 +4,7 @@
 //! once `validate` has checked it against the clauses as given, and a derivation once the interpreter has replayed it.
 //! This crate knows no language.
 
+mod algebra;
 mod bmc;
 mod engine;
 mod goals;

@@ -4,6 +4,8 @@ use verif_eval::Valuation;
 use verif_ir::{Set, Term, Value, Var};
 use verif_smt::{Answer, Effort, Halt, Solver};
 
+use crate::algebra;
+
 pub(crate) enum Entailment {
     Holds,
     /// Values that meet the premises and break a conclusion.
@@ -31,16 +33,21 @@ pub(crate) fn entails(
         return Ok(Entailment::Holds);
     }
     let attempt = |solver: &mut Solver, places: &[usize]| {
-        solver.scoped(|solver| {
-            solver
-                .assert(&Term::and([premise.clone(), Term::and(places.iter().map(|&i| conclusions[i].clone())).not()]));
-            let undecided = || Entailment::Undecided(places.to_vec());
-            Ok::<_, Halt>(match solver.check(effort)? {
-                Answer::Unsat => Entailment::Holds,
-                Answer::Sat => solver.values(vars)?.map_or_else(undecided, Entailment::Broken),
-                Answer::Unknown => undecided(),
-            })
-        })
+        let failure = Term::and([premise.clone(), Term::and(places.iter().map(|&i| conclusions[i].clone())).not()]);
+        let mut result = Entailment::Holds;
+        let start = solver.spent().0;
+        for case in algebra::cases(&failure, vars).filter(|case| case.formula.as_bool() != Some(false)) {
+            let left = effort.0.saturating_sub(solver.spent().0 - start);
+            match if left > 0 { satisfy(solver, &case, Effort(left))? } else { Err(Answer::Unknown) } {
+                Ok(values) => return Ok(Entailment::Broken(values)),
+                Err(Answer::Unsat) => {}
+                Err(_) => {
+                    result = Entailment::Undecided(places.to_vec());
+                    break;
+                }
+            }
+        }
+        Ok::<_, Halt>(result)
     };
     match attempt(solver, &open)? {
         Entailment::Undecided(_) if open.len() > 1 => {}
@@ -59,6 +66,22 @@ pub(crate) fn entails(
         }
     }
     Ok(if undecided.is_empty() { Entailment::Holds } else { Entailment::Undecided(undecided) })
+}
+
+/// The case's outputs in some model of it.
+fn satisfy(solver: &mut Solver, case: &algebra::Case, effort: Effort) -> Result<Result<Vec<Value>, Answer>, Halt> {
+    solver.scoped(|solver| {
+        solver.assert(&case.formula);
+        let answer = solver.check(effort)?;
+        if answer != Answer::Sat {
+            return Ok(Err(answer));
+        }
+        let vars = Vec::from_iter(Term::free_vars(&case.outputs));
+        Ok(solver
+            .values(&vars)?
+            .and_then(|values| Valuation::new(&vars, values).values(&case.outputs))
+            .ok_or(Answer::Unknown))
+    })
 }
 
 pub(crate) fn proves(

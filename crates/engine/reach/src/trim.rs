@@ -22,13 +22,17 @@ pub(crate) struct Trimmer<'a> {
     kept: Lemmas,
 }
 
+/// A disjunction is harder to read than any lemma without one.
+const CASES_COST: usize = 100;
+
 /// How hard a lemma is to read.
 fn cost(lemma: &Term) -> usize {
     let mut cost = 10 * usize::from(is_nonlinear(lemma));
     Term::visit([lemma], |term| {
         cost += match (term.as_int(), term.as_app()) {
             (Some(n), _) => usize::from(n != 0.into() && n != (-1).into()),
-            (_, Some((Op::Or | Op::Mod, _))) => 6,
+            (_, Some((Op::Or, _))) => CASES_COST,
+            (_, Some((Op::Mod, _))) => 6,
             (_, Some(_)) => 0,
             _ => 2,
         };
@@ -111,7 +115,7 @@ impl<'a> Trimmer<'a> {
         let needed = if question.as_bool() == Some(false) || offers.is_empty() {
             Vec::new()
         } else {
-            self.core(&question, &instances)?
+            self.core(&question, &instances, offers.partition_point(|(.., lemma)| cost(lemma) < CASES_COST))?
         };
         Ok(needed
             .into_iter()
@@ -121,8 +125,8 @@ impl<'a> Trimmer<'a> {
             .collect())
     }
 
-    /// The places of few and early `offers` that contradict `question`.
-    fn core(&mut self, question: &Term, offers: &[Term]) -> Result<Vec<usize>, Halt> {
+    /// The places of few and early `offers` that contradict `question`. The first `simple` are tried alone.
+    fn core(&mut self, question: &Term, offers: &[Term], simple: usize) -> Result<Vec<usize>, Halt> {
         let effort = self.effort;
         self.solver.scoped(|solver| {
             solver.assert(question);
@@ -132,7 +136,8 @@ impl<'a> Trimmer<'a> {
                     Answer::Unsat => break solver.core()?,
                     _ if switches.len() == offers.len() => return Ok((0..offers.len()).collect()),
                     _ => {
-                        let more = offers[switches.len()..].iter().take(3 * switches.len() + 6);
+                        let end = if switches.len() < simple { simple } else { offers.len() };
+                        let more = offers[switches.len()..end].iter().take(3 * switches.len() + 6);
                         switches.extend(more.map(|offer| solver.switch(offer)).collect::<Vec<_>>());
                     }
                 }

@@ -15,6 +15,9 @@ const MOST_DEPTH: u32 = 200;
 /// Code that more heads than this lead to gets a predicate, so that it is not encoded once for each of them.
 const MOST_SOURCES: usize = 3;
 
+/// Among how many paths the best one to merge with is sought.
+const MOST_PARTNERS: usize = 8;
+
 /// A procedure's clauses, and the way back from their derivations to its runs.
 #[derive(Clone, Debug)]
 pub struct Encoding {
@@ -110,8 +113,8 @@ impl Path {
         self.0.as_ref().map_or(0, |link| link.length)
     }
 
-    /// What two paths share, and the conditions of each after that.
-    fn fork(a: &Path, b: &Path) -> (Path, Term, Term) {
+    /// What two paths share, and the conditions of each after that, newest first.
+    fn fork(a: &Path, b: &Path) -> (Path, [Vec<Term>; 2]) {
         let mut sides = [(a.clone(), Vec::new()), (b.clone(), Vec::new())];
         while sides[0].0.0.as_ref().map(Rc::as_ptr) != sides[1].0.0.as_ref().map(Rc::as_ptr) {
             let (path, conditions) = &mut sides[usize::from(sides[0].0.length() < sides[1].0.length())];
@@ -120,7 +123,7 @@ impl Path {
             *path = link.rest.clone();
         }
         let [(shared, left), (_, right)] = sides;
-        (shared, Term::and(left.into_iter().rev()), Term::and(right.into_iter().rev()))
+        (shared, [left, right])
     }
 }
 
@@ -170,9 +173,10 @@ impl<'a> Region<'a> {
             };
             self.choices.extend(self.cfg.inputs.iter().map(input));
         }
-        let mut pending = BTreeMap::from([(start, State { path: Path(None), values: Map::default() })]);
-        while let Some((id, mut state)) = pending.pop_first() {
-            let node = &self.cfg.nodes[id];
+        let mut pending = BTreeMap::from([(start, vec![State { path: Path(None), values: Map::default() }])]);
+        let mut arrivals: BTreeMap<NodeId, Vec<State>> = BTreeMap::new();
+        while let Some((id, states)) = pending.pop_first() {
+            let (node, mut state) = (&self.cfg.nodes[id], self.merge_all(states, id));
             node.actions.iter().for_each(|(action, _)| self.act(action, &mut state));
             let leaving = match &node.exit {
                 Exit::Stop => Vec::new(),
@@ -187,15 +191,28 @@ impl<'a> Region<'a> {
             };
             for (target, state) in leaving.into_iter().filter(|(_, state)| state.path.whole().as_bool() != Some(false))
             {
-                let is_cut = cuts.contains_key(&target);
-                let waiting = if is_cut { self.arrivals.remove(&target) } else { pending.remove(&target) };
-                let merged = match waiting {
-                    Some(other) => self.merge(other, state, target),
-                    None => state,
-                };
-                if is_cut { &mut self.arrivals } else { &mut pending }.insert(target, merged);
+                if cuts.contains_key(&target) { &mut arrivals } else { &mut pending }
+                    .entry(target)
+                    .or_default()
+                    .push(state);
             }
         }
+        self.arrivals = arrivals.into_iter().map(|(id, states)| (id, self.merge_all(states, id))).collect();
+    }
+
+    /// Paths that parted last are merged first, so that their conditions cancel.
+    fn merge_all(&mut self, mut states: Vec<State>, target: NodeId) -> State {
+        states.sort_by_key(|state| state.path.length());
+        let mut deepest = states.pop().expect("a path to the node");
+        let closeness = |a: &State, b: &State| Path::fork(&a.path, &b.path).0.length();
+        while let Some(partner) =
+            (0..states.len()).rev().take(MOST_PARTNERS).max_by_key(|&i| (closeness(&states[i], &deepest), i))
+        {
+            let merged = self.merge(states.remove(partner), deepest, target);
+            states.insert(states.partition_point(|state| state.path.length() <= merged.path.length()), merged);
+            deepest = states.pop().expect("the merged state");
+        }
+        deepest
     }
 
     fn act(&mut self, action: &Action, state: &mut State) {
@@ -245,7 +262,8 @@ impl<'a> Region<'a> {
 
     /// No run is on both paths, so the left one's own conditions tell them apart. Often the first is enough.
     fn merge(&mut self, left: State, right: State, target: NodeId) -> State {
-        let (shared, on_left, on_right) = Path::fork(&left.path, &right.path);
+        let (shared, own) = Path::fork(&left.path, &right.path);
+        let [on_left, on_right] = own.map(|conditions| Term::and(conditions.into_iter().rev()));
         let is_left = match (on_left.conjuncts(), on_right.conjuncts()) {
             ([first, ..], [other, ..]) if first.not() == *other => first,
             _ => &on_left,

@@ -29,7 +29,7 @@ impl Bound {
     /// What is conjectured: the greatest value seen, or else the next threshold.
     fn limit(&self, template: &Template) -> Option<i128> {
         let greatest = self.greatest.filter(|_| self.raises <= MOST_RAISES)?;
-        if self.is_firm {
+        if self.is_firm && !template.is_product {
             Some(greatest)
         } else {
             template.thresholds.iter().copied().find(|&threshold| threshold >= greatest)
@@ -67,7 +67,11 @@ impl Bounds {
             let distance = value.map_or(1, |value| value - bound.first);
             bound.direction = bound.direction.wrapping_add(weight.wrapping_mul(distance as i64));
             if bound.modulus != 1 && distance != 0 {
-                bound.modulus = if space.has_congruences { bound.modulus.gcd(distance.unsigned_abs()) } else { 1 };
+                bound.modulus = if space.has_congruences && !template.is_product {
+                    bound.modulus.gcd(distance.unsigned_abs())
+                } else {
+                    1
+                };
             }
             match (value, bound.greatest) {
                 (Some(value), Some(greatest)) if value < greatest => {}

@@ -55,22 +55,30 @@ struct Projection(Substitution);
 
 impl Projection {
     fn new(system: &System, atom: &Atom) -> Self {
-        let pairs = atom.args.iter().zip(&system.predicates[atom.predicate].params).rev();
-        Projection(Substitution::from_iter(pairs.filter_map(|(arg, param)| match arg.as_app() {
-            Some((Op::Add, [var, shift])) if var.as_var().is_some() && shift.as_int().is_some() => {
-                Some((var.clone(), param.minus(shift)))
-            }
-            _ => Some((arg.as_var()?.term(), param.term())),
-        })))
+        let pairs = atom
+            .args
+            .iter()
+            .zip(&system.predicates[atom.predicate].params)
+            .rev()
+            .filter(|(arg, _)| arg.as_const().is_none());
+        let shifted = pairs.clone().filter_map(|(arg, param)| match arg.as_app()? {
+            (Op::Add, [inner, shift]) if shift.as_int().is_some() => Some((inner.clone(), param.minus(shift))),
+            _ => None,
+        });
+        Projection(shifted.chain(pairs.map(|(arg, param)| (arg.clone(), param.term()))).collect())
     }
 
+    /// A conditional number would make a hint hard to read and to check, so it is none.
     fn project(&mut self, term: &Term) -> Option<Term> {
-        let mut size = 0;
-        let is_beyond = term.any(|part| {
+        let (mut size, mut fits) = (0, true);
+        Term::visit([term], |part| {
             size += 1;
-            size > MOST_SIZE || (part.as_var().is_some() && self.0.get(part).is_none())
+            let is_argument = self.0.get(part).is_some();
+            let is_foreign = part.as_var().is_some() || matches!(part.as_app(), Some((Op::Ite, _)));
+            fits &= size <= MOST_SIZE && (is_argument || !is_foreign);
+            fits && !is_argument
         });
-        (!is_beyond).then(|| self.0.apply(term))
+        fits.then(|| self.0.apply(term))
     }
 
     fn all<'a>(&'a mut self, terms: &'a [Term]) -> impl Iterator<Item = Term> {

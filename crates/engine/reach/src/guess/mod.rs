@@ -16,7 +16,7 @@ use verif_ir::horn::{ClauseId, PredicateId, System};
 use verif_ir::{Map, Set, Term, Value};
 use verif_smt::{Effort, Halt, Solver};
 
-use crate::engine::{Context, Engine, Finding, Lemmas, instantiate, premises};
+use crate::engine::{Context, Engine, Finding, Lemmas, instantiate, is_nonlinear};
 use crate::graph::{self, Component};
 use crate::query::{Entailment, broken, entails};
 use crate::run::Executors;
@@ -28,6 +28,9 @@ const MOST_SAMPLES: usize = 600;
 
 /// How many steps are run from a new point, to find more of them without the solver.
 const STEPS_FROM_POINT: usize = 16;
+
+/// A larger constraint is not repeated in each question.
+const MOST_RETOLD: usize = 100;
 
 /// What it costs to ask about a lemma, beside the work that the solver counts.
 const EFFORT_PER_LEMMA: u64 = 20;
@@ -60,20 +63,30 @@ impl Engine for Guess {
         let (system, effort) = (&context.system, context.effort(self.effort));
         let components = graph::components(system);
         let hints = hints::collect(system, &components);
+        let is_linear =
+            !graph::relevant_clauses(system).into_iter().flat_map(|id| system.clauses[id].terms()).any(is_nonlinear);
         let executors = Executors::new(system, context.random.fork());
         let (facts, conjectures) = (context.facts.clone(), Map::default());
-        let mut houdini =
-            Houdini { system, uses: system.uses(), facts, conjectures, executors, solver: context.solver };
+        let mut houdini = Houdini {
+            system,
+            uses: system.uses(),
+            facts,
+            conjectures,
+            executors,
+            steps: Set::default(),
+            most_spent: 0,
+        };
         for component in &components {
             for &predicate in &component.predicates {
-                houdini.solver.deadline().check()?;
-                let space = Space::new(system, predicate, &hints[predicate], self.shape);
+                context.solver.deadline().check()?;
+                let space = Space::new(system, predicate, &hints[predicate], self.shape, is_linear);
                 let conjecture = Conjecture::new(space, context.samples.of(predicate, MOST_SAMPLES));
                 houdini.conjectures.insert(predicate, conjecture);
             }
-            let is_inductive = houdini.weaken(component, effort)?;
+            let is_inductive = houdini.weaken(component, context.solver, effort)?;
             for (predicate, mut conjecture) in houdini.conjectures.drain(..).filter(|_| is_inductive) {
-                houdini.facts[predicate].extend(conjecture.lemmas());
+                let all: Set<Term> = houdini.facts[predicate].drain(..).chain(conjecture.lemmas()).collect();
+                houdini.facts[predicate].extend(all);
             }
         }
         Ok(Finding::Facts(houdini.facts))
@@ -87,59 +100,84 @@ struct Houdini<'a> {
     /// For the predicates of the present component.
     conjectures: Map<PredicateId, Conjecture>,
     executors: Executors<'a>,
-    solver: &'a mut Solver,
+    /// The clauses of the present component that repeat.
+    steps: Set<ClauseId>,
+    /// What the solver may have spent when the present component is given up.
+    most_spent: u64,
 }
 
 impl Houdini<'_> {
     /// Weakens the conjectures until the component's clauses hold. False if the effort runs out first.
-    fn weaken(&mut self, component: &Component, effort: Effort) -> Result<bool, Halt> {
-        let steps: Set<ClauseId> = component.steps.iter().copied().collect();
-        let mut pending: Set<ClauseId> = component.entries.iter().chain(&steps).copied().collect();
-        let (start, mut asked) = (self.solver.spent().0, 0);
-        while let Some(&id) = pending.first() {
-            if self.solver.spent().0 - start + asked * EFFORT_PER_LEMMA > effort.0 {
+    fn weaken(&mut self, component: &Component, solver: &mut Solver, effort: Effort) -> Result<bool, Halt> {
+        self.steps = component.steps.iter().copied().collect();
+        let mut pending: Set<ClauseId> = component.entries.iter().chain(&self.steps).copied().collect();
+        self.most_spent = solver.spent().0 + effort.0;
+        while let Some(id) = pending.shift_remove_index(0) {
+            let constraint = &self.system.clauses[id].constraint;
+            let size = Term::size([constraint]);
+            self.charge(size / 4);
+            // A large constraint is told to the solver once. A small one may simplify with each question.
+            let (told, untold) = if size > MOST_RETOLD && !is_nonlinear(constraint) {
+                (constraint.conjuncts(), &[][..])
+            } else {
+                (&[][..], constraint.conjuncts())
+            };
+            let holds = solver.scoped(|solver| {
+                solver.assert(&Term::and(told.iter().cloned()));
+                while solver.spent().0 < self.most_spent {
+                    let changed = self.check(id, untold, solver, effort.times(0.1))?;
+                    if changed.is_empty() {
+                        return Ok(true);
+                    }
+                    let affected = changed.iter().flat_map(|&predicate| &self.uses[predicate]);
+                    pending.extend(affected.filter(|&&other| other != id && self.steps.contains(&other)));
+                }
+                Ok::<_, Halt>(false)
+            });
+            if !holds? {
                 return Ok(false);
             }
-            let changed = self.check(id, &steps, effort.times(0.1), &mut asked)?;
-            if changed.is_empty() {
-                pending.shift_remove(&id);
-            }
-            pending
-                .extend(changed.iter().flat_map(|&predicate| &self.uses[predicate]).filter(|id| steps.contains(*id)));
         }
         Ok(true)
+    }
+
+    /// Counts work that the solver does not.
+    fn charge(&mut self, lemmas: usize) {
+        self.most_spent = self.most_spent.saturating_sub(lemmas as u64 * EFFORT_PER_LEMMA);
     }
 
     /// Checks one clause. Returns the predicates whose conjectures that has changed: none if it holds.
     fn check(
         &mut self,
         id: ClauseId,
-        steps: &Set<ClauseId>,
+        constraint: &[Term],
+        solver: &mut Solver,
         effort: Effort,
-        asked: &mut u64,
     ) -> Result<Set<PredicateId>, Halt> {
         let clause = &self.system.clauses[id];
         let head = clause.head.atom().expect("a definition");
-        let mut premises = premises(self.system, &self.facts, clause);
+        let mut premises = constraint.to_vec();
         for atom in &clause.body {
+            premises.extend(instantiate(self.system, &self.facts[atom.predicate], atom));
             if let Some(conjecture) = self.conjectures.get_mut(&atom.predicate) {
                 premises.extend(instantiate(self.system, &conjecture.lemmas(), atom));
             }
         }
         let known: Set<&Term> = self.facts[head.predicate].iter().collect();
-        let conjecture = &mut self.conjectures[&head.predicate];
-        let lemmas: Vec<Term> = conjecture.lemmas().into_iter().filter(|lemma| !known.contains(lemma)).collect();
+        let lemmas: Vec<Term> =
+            self.conjectures[&head.predicate].lemmas().into_iter().filter(|lemma| !known.contains(lemma)).collect();
         let conclusions = instantiate(self.system, &lemmas, head);
-        *asked += (premises.len() + conclusions.len()) as u64 + 10;
+        self.charge(premises.len() + conclusions.len() + 10);
+        let conjecture = &mut self.conjectures[&head.predicate];
         let mut changed = Set::from_iter([head.predicate]);
-        let hopeless = match entails(self.solver, &premises, &conclusions, &clause.vars, effort)? {
+        let hopeless = match entails(solver, &premises, &conclusions, &clause.vars, effort)? {
             Entailment::Holds => return Ok(Set::default()),
             Entailment::Undecided(places) => places,
             Entailment::Broken(values) => {
                 let mut valuation = Valuation::new(&clause.vars, values);
                 match valuation.values(&head.args) {
                     Some(point) if conjecture.learn(&point) => {
-                        self.follow(head.predicate, point, steps, &mut changed);
+                        self.follow(head.predicate, point, &mut changed);
                         return Ok(changed);
                     }
                     _ => broken(&conclusions, &mut valuation),
@@ -151,15 +189,9 @@ impl Houdini<'_> {
     }
 
     /// Whatever covers a point and is inductive also covers the points that follow it.
-    fn follow(
-        &mut self,
-        mut predicate: PredicateId,
-        mut point: Vec<Value>,
-        steps: &Set<ClauseId>,
-        changed: &mut Set<PredicateId>,
-    ) {
+    fn follow(&mut self, mut predicate: PredicateId, mut point: Vec<Value>, changed: &mut Set<PredicateId>) {
         for turn in 0..STEPS_FROM_POINT {
-            let is_step = |id: &&ClauseId| steps.contains(*id) && self.system.clauses[**id].body.len() == 1;
+            let is_step = |id: &&ClauseId| self.steps.contains(*id) && self.system.clauses[**id].body.len() == 1;
             let mut clauses: Vec<ClauseId> = self.uses[predicate].iter().filter(is_step).copied().collect();
             let first = turn % clauses.len().max(1);
             clauses.rotate_left(first);

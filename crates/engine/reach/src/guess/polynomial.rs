@@ -2,7 +2,9 @@
 //!
 //! The linear algebra is modulo a prime. An equality counts only if its coefficients are small fractions.
 
-use dashu::base::{Gcd, RemEuclid};
+use std::collections::BTreeSet;
+
+use dashu::base::{BitTest, Gcd, RemEuclid};
 use verif_ir::{IBig, Term};
 
 const PRIME: u64 = (1 << 31) - 1;
@@ -32,37 +34,47 @@ pub(super) fn equalities(vars: &[Term], points: &[Vec<&IBig>], most_monomials: u
     let columns: Vec<Vec<u64>> =
         (0..vars.len()).map(|i| points.iter().map(|point| residue(point[i])).collect()).collect();
     let most_monomials = most_monomials.min(points.len().saturating_sub(SPARE_POINTS));
+    let mut found = search(vars, &columns, &vec![1; vars.len()], most_monomials);
+    // A variable that is much larger than the others is likely a high power of them, and so is not worth multiplying.
+    let bits: Vec<usize> = (0..vars.len()).map(|i| points.iter().map(|point| point[i].bit_len() + 1).sum()).collect();
+    if found.is_empty() && bits.iter().max() > bits.iter().min().map(|least| 2 * least).as_ref() {
+        found = search(vars, &columns, &bits, most_monomials);
+    }
+    found
+}
+
+/// Takes monomials in the order of their weights, and reports each that depends on the earlier ones.
+fn search(vars: &[Term], columns: &[Vec<u64>], weights: &[usize], most_monomials: usize) -> Vec<Term> {
+    let points = columns.first().map_or(0, Vec::len);
     let (mut basis, mut rows): (Vec<Monomial>, Vec<Row>) = Default::default();
     let (mut leading, mut found): (Vec<Monomial>, Vec<Term>) = Default::default();
-    let mut layer = vec![Monomial::new()];
-    for _ in 0..=MOST_DEGREE {
-        let first = basis.len();
-        for monomial in layer {
-            if basis.len() >= most_monomials || found.len() >= MOST_EQUALITIES {
-                return found;
-            }
-            if leading.iter().any(|lead| divides(lead, &monomial)) {
-                continue;
-            }
-            let mut entries: Vec<u64> =
-                (0..points.len()).map(|k| monomial.iter().fold(1, |p, &i| p * columns[i][k] % PRIME)).collect();
-            entries.resize(points.len() + basis.len(), 0);
-            entries.push(1);
-            rows.iter().for_each(|row| eliminate(&mut entries, row));
-            if let Some(pivot) = entries[..points.len()].iter().position(|&entry| entry != 0) {
-                let scale = inverse(entries[pivot]);
-                entries.iter_mut().for_each(|entry| *entry = *entry * scale % PRIME);
-                rows.push(Row { pivot, entries });
-                basis.push(monomial);
-            } else {
-                found.extend(equality(vars, basis.iter().chain([&monomial]).zip(&entries[points.len()..])));
-                leading.push(monomial);
-            }
+    let mut pending = BTreeSet::from([(0, Monomial::new())]);
+    while points > 0
+        && basis.len() < most_monomials
+        && found.len() < MOST_EQUALITIES
+        && let Some((weight, monomial)) = pending.pop_first()
+    {
+        if monomial.len() > MOST_DEGREE || leading.iter().any(|lead| divides(lead, &monomial)) {
+            continue;
         }
-        let extended = |old: &Monomial| {
-            Vec::from_iter((old.last().copied().unwrap_or(0)..vars.len()).map(|i| [&old[..], &[i]].concat()))
-        };
-        layer = basis[first..].iter().flat_map(extended).collect();
+        let mut entries: Vec<u64> =
+            (0..points).map(|k| monomial.iter().fold(1, |p, &i| p * columns[i][k] % PRIME)).collect();
+        entries.resize(points + basis.len(), 0);
+        entries.push(1);
+        rows.iter().for_each(|row| eliminate(&mut entries, row));
+        if let Some(pivot) = entries[..points].iter().position(|&entry| entry != 0) {
+            let scale = inverse(entries[pivot]);
+            entries.iter_mut().for_each(|entry| *entry = *entry * scale % PRIME);
+            rows.push(Row { pivot, entries });
+            pending.extend(
+                (monomial.last().copied().unwrap_or(0)..vars.len())
+                    .map(|i| (weight + weights[i], [&monomial[..], &[i]].concat())),
+            );
+            basis.push(monomial);
+        } else {
+            found.extend(equality(vars, basis.iter().chain([&monomial]).zip(&entries[points..])));
+            leading.push(monomial);
+        }
     }
     found
 }

@@ -15,7 +15,9 @@ const MOST_TRIPLED: usize = 6;
 /// How many terms of the text count as dimensions, beside the parameters.
 const MOST_DERIVED: usize = 12;
 
+/// How many constants of the text serve as bounds, and as coefficients.
 const MOST_THRESHOLDS: usize = 12;
+const MOST_FACTORS: usize = 3;
 
 /// Dimensions with their coefficients, by rising dimension.
 pub(super) type Form = Vec<(usize, i64)>;
@@ -25,6 +27,7 @@ pub(super) struct Template {
     pub form: Form,
     /// The bounds that are likely, in rising order.
     pub thresholds: Vec<i128>,
+    pub is_product: bool,
 }
 
 pub(super) struct Space {
@@ -51,7 +54,7 @@ pub(super) struct Point {
 }
 
 impl Space {
-    pub fn new(system: &System, predicate: PredicateId, hints: &Hints, shape: Shape) -> Space {
+    pub fn new(system: &System, predicate: PredicateId, hints: &Hints, shape: Shape, is_linear: bool) -> Space {
         let params = system.predicates[predicate].params.clone();
         let is_signal = |term: &&Term| !term.any(|part| hints.noise.contains(part));
         let asserted = atoms(&hints.assertions);
@@ -87,8 +90,8 @@ impl Space {
             tests.iter().any(|test| test.any(|part| matches!(part.as_app(), Some((Op::Mod | Op::Div, _)))));
         let mut space = Space {
             shape,
-            has_congruences: has_remainder || shape != Shape::Convex,
-            has_polynomials: shape == Shape::Polynomial || tests.iter().any(is_nonlinear),
+            has_congruences: has_remainder || (shape != Shape::Convex && is_linear),
+            has_polynomials: shape == Shape::Polynomial || !is_linear,
             candidates: Vec::from_iter(candidates.collect::<Set<_>>()),
             splits: Vec::from_iter(splits),
             templates: Vec::new(),
@@ -118,15 +121,21 @@ impl Space {
         let written: Vec<(Form, i128)> = compared.iter().filter_map(|polynomial| self.form(polynomial)).collect();
         written.iter().for_each(|(form, at)| add(form.clone(), &[at - 1, *at, at + 1]));
         let plain = self.plain.len();
+        let factors = constants.iter().filter_map(|n| i32::try_from(n.abs()).ok()).filter(|&n| n > 1).map(i64::from);
+        let factors: Set<i64> = [2].into_iter().chain(factors).collect();
         for (j, i) in (0..plain).filter(|_| plain <= MOST_PAIRED).flat_map(|j| (0..j).map(move |i| (j, i))) {
             for a in [1, -1] {
                 add(vec![(i, 1), (j, a)], &[]);
                 for k in (j + 1..plain).filter(|_| self.shape == Shape::Polynomial && plain <= MOST_TRIPLED) {
                     [1, -1].into_iter().for_each(|b| add(vec![(i, 1), (j, a), (k, b)], &[]));
                 }
-                if self.shape == Shape::Polynomial && plain <= MOST_TRIPLED {
-                    add(vec![(i, 2), (j, a)], &[]);
-                    add(vec![(i, 1), (j, 2 * a)], &[]);
+                for factor in factors
+                    .iter()
+                    .take(MOST_FACTORS)
+                    .filter(|_| self.shape == Shape::Polynomial && plain <= MOST_TRIPLED && a < 0)
+                {
+                    add(vec![(i, *factor), (j, a)], &[]);
+                    add(vec![(i, 1), (j, factor * a)], &[]);
                 }
             }
         }
@@ -140,10 +149,12 @@ impl Space {
             }
         }
         let template = |(form, mut thresholds): (Form, Vec<i128>)| {
-            thresholds.extend([-1, 0, 1]);
+            // A bound on a product is costly to check, so it must be one that the text suggests.
+            let is_product = form.iter().any(|&(dimension, _)| is_nonlinear(&self.dimensions[dimension]));
+            thresholds.extend([-1, 0, 1].into_iter().filter(|_| !is_product));
             thresholds.sort_unstable();
             thresholds.dedup();
-            Template { form, thresholds }
+            Template { form, thresholds, is_product }
         };
         forms.into_iter().map(template).collect()
     }

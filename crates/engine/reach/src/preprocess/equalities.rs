@@ -1,7 +1,7 @@
 //! Replaces the variables that a clause's constraint defines.
 
 use verif_ir::horn::Clause;
-use verif_ir::{Deadline, IBig, Map, Op, Polynomial, Set, Substitution, Term, Type, Var};
+use verif_ir::{Deadline, Map, Op, Polynomial, Set, Substitution, Term, Type, Var};
 
 use super::Derived;
 
@@ -70,15 +70,9 @@ fn definition(conjunct: &Term, is_free: impl Fn(&Var) -> bool) -> Option<(Var, T
             Some((Op::Eq, [a, b])) if *a.ty() == Type::Bool => solved(a, b).map(|(var, value)| (var, value.not())),
             _ => Some((free(inner)?, Term::constant(false))),
         },
-        Some((Op::Eq, [a, b])) if *a.ty() == Type::Int => solved(a, b).or_else(|| {
-            let difference = Polynomial::difference(a, b)?;
-            let (var, sign) = difference.iter().find_map(|(monomial, coefficient)| match monomial.as_slice() {
-                [only] if (coefficient * coefficient).is_one() => Some((free(only)?, coefficient)),
-                _ => None,
-            })?;
-            let value = Term::linear([(IBig::ONE, var.term()), (-sign, difference.term())]);
-            Some((var, value))
-        }),
+        Some((Op::Eq, [a, b])) if *a.ty() == Type::Int => {
+            solved(a, b).or_else(|| Polynomial::difference(a, b)?.solve(&is_free))
+        }
         Some((Op::Eq, [a, b])) => solved(a, b),
         _ => None,
     }
