@@ -104,7 +104,7 @@ fn initial_value(f: &mut Frame, variable: &Static) -> Term {
 /// Checks no type, because a constant may be named by the constraint of its own type.
 pub fn constant(out: &mut Output, id: StaticId) -> Procedure {
     let variable = out.program[id].clone();
-    let setting = Setting { is_verified: false, ..setting_of(out, &variable) };
+    let setting = Setting { is_verified: out.checks_everything, ..setting_of(out, &variable) };
     let f = &mut Frame { checks_types: false, ..Frame::new(out, setting, Heap::Given(Vec::new())) };
     let value = initial_value(f, &variable);
     let interface = giving(f, value, variable.name.span, Nature::Transparent);
@@ -185,18 +185,8 @@ pub fn closure(out: &mut Output, expr: ExprId, setting: Setting) -> Procedure {
 
 pub fn script(out: &mut Output, statements: &[Statement], result: ExprId) -> Procedure {
     const NAME: &str = "the expression";
-    let setting = Setting { is_verified: true, ..Setting::default() };
+    let setting = Setting { definition: NAME.into(), is_verified: true, ..Setting::default() };
     let f = &mut Frame::new(out, setting, Heap::Global);
-    // A program computes all its constants before it starts.
-    for id in (0..f.out.program.statics.len()).map(StaticId) {
-        let variable = f.out.program[id].clone();
-        if variable.module == ModuleId::ENTRY && variable.modifiers.is_final {
-            f.setting.definition = variable.name.text.clone();
-            let value = initial_value(f, &variable);
-            f.save(&variable.name.text, value, variable.name.span);
-        }
-    }
-    f.setting.definition = NAME.into();
     statement::sequence(f, &mut Surroundings::default(), statements);
     let span = f.span(result);
     let interface = if f.type_of(result) == Type::UNIT {
@@ -206,5 +196,14 @@ pub fn script(out: &mut Output, statements: &[Statement], result: ExprId) -> Pro
         let value = expression::lower(f, result);
         giving(f, value, span, Nature::Effectful)
     };
+    // The constants are checked last, so that a wrong one does not hide the failure that a replay is to show.
+    for id in (0..f.out.program.statics.len()).map(StaticId) {
+        let variable = f.out.program[id].clone();
+        if variable.module == ModuleId::ENTRY && variable.modifiers.is_final {
+            f.setting.definition = variable.name.text.clone();
+            let value = initial_value(f, &variable);
+            f.save(&variable.name.text, value, variable.name.span);
+        }
+    }
     f.procedure(NAME.into(), span, Vec::new(), interface)
 }
