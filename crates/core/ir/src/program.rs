@@ -180,7 +180,7 @@ impl CallStatement {
     }
 }
 
-/// Tells a program's loops and labelled blocks apart.
+/// Tells a program's loops and labelled blocks apart. Copies of one source loop, over the same variables, share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LoopId(pub usize);
 

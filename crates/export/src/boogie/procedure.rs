@@ -3,7 +3,7 @@
 //! Contracts are `free`, and every obligation is an `assert` of its own, beside the source line that it comes from.
 
 use verif_ir::{
-    CallStatement, Callee, Duty, Loop, LoopId, Procedure, ProcedureId, Set, Statement, StatementKind, Term, Trust,
+    CallStatement, Callee, Duty, Loop, LoopId, Map, Procedure, ProcedureId, Set, Statement, StatementKind, Term, Trust,
     Type, Var,
 };
 
@@ -26,8 +26,9 @@ struct Writer<'a, 'b> {
     text: String,
     depth: usize,
     innermost: Option<LoopId>,
-    /// The blocks, and the procedure itself, that a `goto` leaves.
-    left: Set<Option<LoopId>>,
+    /// The label after each open block, and after the procedure's body, that a `goto` leaves.
+    left: Map<Option<LoopId>, String>,
+    labels_made: usize,
 }
 
 /// `name: type`, with what is known of every value that the variable takes.
@@ -87,7 +88,8 @@ pub fn declaration(expressions: &mut Expressions, labels: Labels, id: ProcedureI
         text: String::new(),
         depth: 1,
         innermost: None,
-        left: Set::default(),
+        left: Map::default(),
+        labels_made: 0,
     };
     format!("{head}\n{clauses}{{\n{}}}\n", writer.body(procedure, &copied, at_entry))
 }
@@ -188,13 +190,17 @@ impl Writer<'_, '_> {
     }
 
     fn leave(&mut self, block: Option<LoopId>) {
-        self.left.insert(block);
-        self.line(&format!("goto {};", label(block)));
+        let label = self.left.entry(block).or_insert_with(|| {
+            self.labels_made += usize::from(block.is_some());
+            block.map_or("exit".into(), |_| format!("after{}", self.labels_made))
+        });
+        let jump = format!("goto {label};");
+        self.line(&jump);
     }
 
     fn landing(&mut self, block: Option<LoopId>) {
-        if self.left.contains(&block) {
-            self.line(&format!("{}:", label(block)));
+        if let Some(label) = self.left.swap_remove(&block) {
+            self.line(&format!("{label}:"));
         }
     }
 
@@ -248,8 +254,4 @@ impl Writer<'_, '_> {
         let arguments = self.expressions.list(&call.args);
         self.line(&format!("call {target}{}({arguments});", self.expressions.name(id)));
     }
-}
-
-fn label(block: Option<LoopId>) -> String {
-    block.map_or("exit".into(), |id| format!("after{}", id.0))
 }

@@ -175,7 +175,11 @@ impl<'a, 'b> Frame<'a, 'b> {
         self.values.insert(local, term);
     }
 
+    /// Code that is lowered twice declares the same variable twice.
     pub fn declare(&mut self, local: LocalId) -> Var {
+        if let Some(var) = self.values.get(&local).and_then(Term::as_var) {
+            return var;
+        }
         let var = self.variable(local);
         self.locals.push(var.clone());
         var

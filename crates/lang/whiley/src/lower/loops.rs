@@ -85,7 +85,8 @@ fn repeat(f: &mut Frame, around: &mut Surroundings, written: &Loop, assigned: &S
         written.narrowed.iter().filter_map(|(local, ty)| Some((f.values.get(local)?.clone(), *ty))).collect();
     let is_method = matches!(f.heap, Heap::Global);
     let site = LoopSite { header: span, after_invariant: written.after_invariant, variables, narrowed, is_method };
-    let id = f.out.origins.label(f.setting.is_verified.then_some(site));
+    // The copies of a loop within a `do` are one loop to the user, and so must share what is inferred for it.
+    let id = *around.loops.entry(span).or_insert_with(|| f.out.origins.label(f.setting.is_verified.then_some(site)));
     around.on_break = Some(id);
 
     let mut invariants = Vec::new();

@@ -1,6 +1,6 @@
 //! Statements.
 
-use verif_ir::{Block, LoopId, Op, StatementKind as Core, Term, Var};
+use verif_ir::{Block, LoopId, Map, Op, StatementKind as Core, Term, Var};
 use verif_source::Span;
 
 use super::expression::{self, as_type, formula, in_sort};
@@ -17,6 +17,8 @@ pub struct Surroundings {
     pub on_break: Option<LoopId>,
     pub on_continue: Option<LoopId>,
     pub scope: Vec<LocalId>,
+    /// The loops so far, by their headers.
+    pub loops: Map<Span, LoopId>,
     /// How many times the statement is lowered: the body of each `do` around it is lowered twice.
     pub doublings: u32,
 }
