@@ -78,9 +78,12 @@ impl<'a> Reader<'a> {
 
     pub fn read(&self, query: &mut Query) -> Result<Countermodel, Halt> {
         let mut model = query.model();
-        let args: Result<Option<Vec<Value>>, Halt> =
-            self.program[self.id].inputs.iter().map(|v| model.value(v)).collect();
-        let cells = match self.globals().find(|var| *var.ty() == Type::Heap) {
+        let inputs = &self.program[self.id].inputs;
+        let mut read = |var: &Var| {
+            if *var.ty() == Type::Heap { Ok(Some(Value::Heap(Default::default()))) } else { model.value(var) }
+        };
+        let args: Result<Option<Vec<Value>>, Halt> = inputs.iter().map(&mut read).collect();
+        let cells = match self.globals().chain(inputs).find(|var| *var.ty() == Type::Heap) {
             Some(heap) => model.cells(heap)?,
             None => Some(Vec::new()),
         };

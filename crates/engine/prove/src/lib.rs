@@ -14,4 +14,4 @@ pub use annotation::{Annotation, Claim};
 pub use blame::blame;
 pub use calculus::{Summary, summarise};
 pub use countermodel::{Countermodel, Gap, Inputs};
-pub use prover::{Context, Prover, Verdict};
+pub use prover::{Context, Method, Prover, Verdict};

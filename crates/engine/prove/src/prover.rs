@@ -11,9 +11,9 @@ use crate::{Annotation, Claim, Countermodel, obvious};
 const JOINT_EFFORT: Effort = Effort(1_500_000);
 const SINGLE_EFFORT: Effort = Effort(4_000_000);
 
-/// How deep instances go for all goals together, and then, step by step, for one.
-const JOINT_DEPTHS: [u32; 2] = [1, 2];
-const SINGLE_DEPTHS: [u32; 5] = [1, 2, 3, 4, 6];
+/// How deep instances go, step by step. Only a claim that is taken alone gets the further steps.
+const FIRST_DEPTHS: [u32; 2] = [1, 2];
+const FURTHER_DEPTHS: [u32; 3] = [3, 4, 6];
 
 /// Countermodels are first looked for among sequences of this length.
 const SHORT: usize = 3;
@@ -31,20 +31,18 @@ impl<'a> Context<'a> {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Simplification,
+    Solver,
+}
+
 #[derive(Clone, Debug)]
 pub enum Verdict {
-    /// Simplification alone proves it.
-    Obvious,
     Proved,
     Allowed(Box<Countermodel>),
     /// The solver ran out of work.
     Undecided,
-}
-
-impl Verdict {
-    pub fn is_proved(&self) -> bool {
-        matches!(self, Verdict::Obvious | Verdict::Proved)
-    }
 }
 
 pub struct Prover<'a> {
@@ -90,28 +88,24 @@ impl Context<'_> {
 }
 
 impl Prover<'_> {
-    /// Decides `claims` within one procedure, and tells `decided` of each as soon as it is.
-    pub fn prove(
+    /// Proves what it can of `claims` within one procedure, with one query for all of them.
+    pub fn prove_together(&mut self, id: ProcedureId, claims: &Set<Claim>) -> Result<Vec<(Claim, Method)>, Halt> {
+        let mut problem = Problem::new(self.context, id, &[], Loops::Cut, &|claim| claims.contains(&claim));
+        let Suspects { allowed, undecided } = self.jointly(&mut problem)?;
+        let proved = claims.iter().filter(|claim| !allowed.contains(*claim) && !undecided.contains(claim));
+        let method = |claim| if problem.goals.contains_key(claim) { Method::Solver } else { Method::Simplification };
+        Ok(proved.map(|claim| (*claim, method(claim))).collect())
+    }
+
+    /// Works hard on one claim. `is_real` is given each countermodel to run, and ends the work if the claim fails then.
+    pub fn prove_alone(
         &mut self,
         id: ProcedureId,
-        annotations: &[Annotation],
-        claims: &Set<Claim>,
-        decided: &mut dyn FnMut(Claim, Verdict),
-    ) -> Result<(), Halt> {
-        let mut problem = Problem::new(self.context, id, annotations, Loops::Cut, &|claim| claims.contains(&claim));
-        let obvious = claims.iter().filter(|claim| !problem.goals.contains_key(*claim));
-        obvious.for_each(|claim| decided(*claim, Verdict::Obvious));
-        let suspects = if problem.goals.len() > 1 { self.jointly(&mut problem)? } else { Suspects::all(&problem) };
-        let suspects = Vec::from_iter(suspects.allowed.into_iter().chain(suspects.undecided));
-        problem
-            .goals
-            .keys()
-            .filter(|claim| !suspects.contains(claim))
-            .for_each(|claim| decided(*claim, Verdict::Proved));
-        for claim in suspects {
-            decided(claim, self.singly(&mut problem, claim)?);
-        }
-        Ok(())
+        claim: Claim,
+        is_real: &dyn Fn(&Countermodel) -> bool,
+    ) -> Result<Verdict, Halt> {
+        let mut problem = Problem::new(self.context, id, &[], Loops::Cut, &|other| other == claim);
+        if problem.goals.is_empty() { Ok(Verdict::Proved) } else { self.singly(&mut problem, claim, is_real) }
     }
 
     /// The wanted claims within one procedure that a modest effort does not prove.
@@ -144,22 +138,25 @@ impl Prover<'_> {
 
     /// Whether a modest effort shows that the formula cannot hold.
     fn refutes(&mut self, formula: &Term, evaluator: &mut Evaluator, effort: Effort) -> Result<bool, Halt> {
-        let ask = |query: &mut Query| deepen(query, formula, &JOINT_DEPTHS, effort.times(self.budget));
+        let ask = |query: &mut Query| deepen(query, formula, &FIRST_DEPTHS, effort.times(self.budget));
         Ok(formula.as_bool() == Some(false)
-            || Query::scoped(self.solver, &self.context.universe, evaluator, ask)?.0 == Answer::Unsat)
+            || Query::scoped(self.solver, &self.context.universe, evaluator, ask)? == Answer::Unsat)
     }
 
-    /// Countermodels in which no loop is cut and none makes more than `passes` passes.
-    pub fn unroll(&mut self, id: ProcedureId, claims: &Set<Claim>, passes: usize) -> Result<Vec<Countermodel>, Halt> {
+    /// Has `is_real` run the countermodels in which no loop is cut, and none makes more than `passes` passes.
+    pub fn unroll(
+        &mut self,
+        id: ProcedureId,
+        claims: &Set<Claim>,
+        passes: usize,
+        is_real: &dyn Fn(&Countermodel) -> bool,
+    ) -> Result<(), Halt> {
         let mut problem =
             Problem::new(self.context, id, &[], Loops::Unrolled(passes), &|claim| claims.contains(&claim));
-        let mut countermodels = Vec::new();
         for claim in self.jointly(&mut problem)?.allowed {
-            if let Verdict::Allowed(countermodel) = self.singly(&mut problem, claim)? {
-                countermodels.push(*countermodel);
-            }
+            self.singly(&mut problem, claim, is_real)?;
         }
-        Ok(countermodels)
+        Ok(())
     }
 
     /// Whether it can be proved that no input meets the procedure's types and precondition.
@@ -175,7 +172,7 @@ impl Prover<'_> {
             if !open.is_empty() {
                 let any = Term::or(open.values().cloned());
                 open.values().for_each(|goal| query.mention(goal));
-                let mut answer = deepen(query, &any, &JOINT_DEPTHS, effort)?.0;
+                let mut answer = deepen(query, &any, &FIRST_DEPTHS, effort)?;
                 while answer == Answer::Sat {
                     let goals = Vec::from_iter(open.values().cloned());
                     let Some(truths) = query.model().truths(&goals)?.filter(|truths| truths.contains(&true)) else {
@@ -185,24 +182,42 @@ impl Prover<'_> {
                     open.retain(|claim, _| !allowed.contains(claim));
                     answer = query.check(&Term::or(open.values().cloned()), effort)?;
                 }
+                log::debug!("{} claims together: {answer:?}, but for {allowed:?}", open.len());
                 open.retain(|_, _| answer != Answer::Unsat);
             }
             Ok(Suspects { allowed, undecided: open.into_keys().collect() })
         })
     }
 
-    fn singly(&mut self, problem: &mut Problem, claim: Claim) -> Result<Verdict, Halt> {
+    fn singly(
+        &mut self,
+        problem: &mut Problem,
+        claim: Claim,
+        is_real: &dyn Fn(&Countermodel) -> bool,
+    ) -> Result<Verdict, Halt> {
         let (goal, effort) = (problem.goals[&claim].clone(), SINGLE_EFFORT.times(self.budget));
         Query::scoped(self.solver, &self.context.universe, &mut problem.evaluator, |query| {
             let reader = Reader::new(self.context.program, problem.id, &problem.conditions.abstractions, &goal, query);
-            let (answer, depth) = deepen(query, &goal, &SINGLE_DEPTHS, effort)?;
+            let mut answer = deepen(query, &goal, &FIRST_DEPTHS, effort)?;
+            if answer == Answer::Sat {
+                let first = reader.read(query)?;
+                if is_real(&first) {
+                    return Ok(Verdict::Allowed(Box::new(first)));
+                }
+                answer = deepen(query, &goal, &FURTHER_DEPTHS, effort)?;
+            }
+            log::debug!("{claim:?} alone: {answer:?}");
             if answer == Answer::Unsat {
                 return Ok(Verdict::Proved);
             }
             // Short sequences also make an easier problem, so they are tried where the solver gave up.
-            let is_allowed = query.check_short(&goal, SHORT, depth, effort)? == Answer::Sat
+            let is_allowed = query.check_short(&goal, SHORT, effort)? == Answer::Sat
                 || (answer == Answer::Sat && query.check(&goal, effort)? == Answer::Sat);
-            Ok(if is_allowed { Verdict::Allowed(Box::new(reader.read(query)?)) } else { Verdict::Undecided })
+            let Some(countermodel) = is_allowed.then(|| reader.read(query)).transpose()? else {
+                return Ok(Verdict::Undecided);
+            };
+            is_real(&countermodel);
+            Ok(Verdict::Allowed(Box::new(countermodel)))
         })
     }
 }
@@ -213,20 +228,14 @@ struct Suspects {
     undecided: Vec<Claim>,
 }
 
-impl Suspects {
-    fn all(problem: &Problem) -> Self {
-        Suspects { allowed: Set::default(), undecided: problem.goals.keys().copied().collect() }
-    }
-}
-
-/// Asks again with more instances for as long as there is a model. Gives the last answer, and its depth.
-fn deepen(query: &mut Query, goal: &Term, depths: &[u32], effort: Effort) -> Result<(Answer, u32), Halt> {
+/// Asks again with more instances for as long as there is a model.
+fn deepen(query: &mut Query, goal: &Term, depths: &[u32], effort: Effort) -> Result<Answer, Halt> {
     query.add(goal);
     let mut last = None;
     for &depth in depths {
         if query.deepen(depth)? || last.is_none() {
             let answer = query.check(goal, effort)?;
-            last = Some((answer, depth));
+            last = Some(answer);
             if answer != Answer::Sat {
                 break;
             }

@@ -43,7 +43,7 @@ pub(crate) fn arguments(machine: &Machine, source: &mut dyn Source) -> Option<Sc
     let mut builder = Builder { machine, source, cells: Vec::new(), targets: Vec::new(), fuel: FUEL };
     let build = |(shape, var): (_, &verif_ir::Var)| builder.value(shape, 0)?.coerced(var.ty());
     let inputs = shapes.iter().zip(&procedure.inputs).map(build).collect::<Option<_>>()?;
-    Some(Script { inputs, cells: builder.cells, ..Script::default() })
+    Some(Script { inputs, cells: builder.cells, ..Script::default() }.with_heap())
 }
 
 /// One of the simplest values for the n-th input. The cells that it needs are added to `cells`.
@@ -139,7 +139,11 @@ impl Builder<'_> {
                 Shape::Union(vec![Shape::Null, of(&Type::Bool), of(&Type::Int), of(&Type::seq(Type::Int))])
             }
             Type::Ref => Shape::Ref(Box::new(of(&Type::Int))),
-            Type::Function | Type::Heap => {
+            Type::Heap => {
+                self.source.leave_out();
+                return Some(Value::Heap(Default::default()));
+            }
+            Type::Function => {
                 self.source.leave_out();
                 return None;
             }

@@ -38,7 +38,14 @@ impl Script {
                 self.inputs[n] = crate::build::simplest(machine, n, &mut self.cells)?;
             }
         }
-        Some(self)
+        Some(self.with_heap())
+    }
+
+    /// An input that is a heap must hold the script's own cells.
+    pub(crate) fn with_heap(mut self) -> Script {
+        let heaps = self.inputs.iter_mut().filter(|input| matches!(input, Value::Heap(_)));
+        heaps.for_each(|heap| *heap = Value::Heap(self.cells.clone().into()));
+        self
     }
 
     /// Once the choices are used up, each further one is the simplest value.
@@ -135,7 +142,7 @@ impl Shrinker<'_> {
         }
         let choices = changed.split_off(self.best.inputs().len() + self.best.cells().len()).into_iter().collect();
         let mut inputs = Vec::from_iter(changed.into_iter().map(|(value, _)| value));
-        let script = Script { cells: inputs.split_off(self.best.inputs().len()), inputs, choices };
+        let script = Script { cells: inputs.split_off(self.best.inputs().len()), inputs, choices }.with_heap();
         if !script.is_passable(self.machine) {
             self.left = self.left.saturating_sub(STEPS_PER_ATTEMPT);
             return false;

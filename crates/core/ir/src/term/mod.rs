@@ -46,6 +46,7 @@ struct Node {
     kind: Kind,
     ty: Type,
     depth: u32,
+    has_quantifier: bool,
     /// The order of creation, which unlike the address is the same in every run.
     serial: u64,
 }
@@ -71,7 +72,12 @@ fn next_serial() -> u64 {
 
 impl Term {
     fn new(kind: Kind, ty: Type, depth: u32) -> Term {
-        Term(ArcIntern::new(Node { kind, ty, depth, serial: next_serial() }))
+        let has_quantifier = match &kind {
+            Kind::Const(_) | Kind::Var { .. } => false,
+            Kind::App(_, operands) => operands.iter().any(Term::has_quantifier),
+            Kind::Quantified(..) | Kind::Ranged(..) => true,
+        };
+        Term(ArcIntern::new(Node { kind, ty, depth, has_quantifier, serial: next_serial() }))
     }
 
     pub fn constant(value: impl Into<Value>) -> Term {
@@ -125,6 +131,10 @@ impl Term {
     /// The length of the longest path to a leaf.
     pub fn depth(&self) -> u32 {
         self.0.depth
+    }
+
+    pub fn has_quantifier(&self) -> bool {
+        self.0.has_quantifier
     }
 
     pub fn as_const(&self) -> Option<&Value> {

@@ -67,10 +67,9 @@ pub(crate) fn candidates(
             Fit::Under(guards) => guarded.extend(guards.into_iter().map(|guard| guard.implies(&formula))),
         }
     }
-    let is_quantified = |formula: &Term| formula.any(|term| matches!(term.kind(), Kind::Ranged(..)));
     let select = |formulas: &[Term], quantified: bool, most: usize| {
         let wanted =
-            formulas.iter().filter(|formula| is_quantified(formula) == quantified && formula.as_bool().is_none());
+            formulas.iter().filter(|formula| formula.has_quantifier() == quantified && formula.as_bool().is_none());
         Vec::from_iter(wanted.map(|formula| Annotation::new(id, site, formula.clone())).filter(can_say).take(most))
     };
     let elaborate = [

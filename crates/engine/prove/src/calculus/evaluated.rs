@@ -61,7 +61,11 @@ impl Evaluated {
             Term::or([Term::and([condition.holds.clone(), a.clone()]), Term::and([condition.fails.clone(), b.clone()])])
         };
         let (holds, fails) = (by_cases(&a.holds, &b.holds), by_cases(&a.fails, &b.fails));
-        let done = Term::and([condition.done.clone(), Term::ite(&condition.value, &a.done, &b.done)]);
+        let done = if condition.value.has_quantifier() {
+            by_cases(&a.done, &b.done)
+        } else {
+            Term::and([condition.done.clone(), Term::ite(&condition.value, &a.done, &b.done)])
+        };
         let mut failures = condition.failures;
         add_all(&mut failures, &condition.holds, a.failures);
         add_all(&mut failures, &condition.fails, b.failures);
@@ -78,7 +82,9 @@ impl Evaluated {
             return Evaluated { failures, ..Evaluated::total(value) };
         }
         let fails = Term::or([first.fails, Term::and([first.holds.clone(), second.fails])]);
-        Evaluated { value, done, holds: Term::and([first.holds, second.holds]), fails, failures }
+        let holds = Term::and([first.holds, second.holds]);
+        let done = if first.value.has_quantifier() { Term::or([holds.clone(), fails.clone()]) } else { done };
+        Evaluated { value, done, holds, fails, failures }
     }
 
     /// That `body` holds of all values, where `all` and `some` close a formula over them.
@@ -90,12 +96,21 @@ impl Evaluated {
         }
         // The search stops at the first false instance, so nothing is known of the later ones.
         let (holds, fails) = (all(body.holds), some(body.fails));
-        Evaluated { done: Term::ite(&value, &holds, &fails), value, holds, fails, failures }
+        Evaluated { done: Term::or([holds.clone(), fails.clone()]), value, holds, fails, failures }
     }
 
     /// The evaluation of another procedure's text, which answers for its own checks.
     pub fn foreign(mut self) -> Self {
         self.failures.retain(|fault, _| *fault == Fault::Caller);
+        self
+    }
+
+    /// Keeps the call that a quantified formula is the body of, so that calls on equal arguments agree at once.
+    pub fn named(mut self, call: Term) -> Self {
+        if *call.ty() == Type::Bool && self.value.has_quantifier() {
+            (self.holds, self.fails) = (Term::and([call.clone(), self.holds]), Term::and([call.not(), self.fails]));
+            self.done = Term::or([self.holds.clone(), self.fails.clone()]);
+        }
         self
     }
 

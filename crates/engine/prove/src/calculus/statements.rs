@@ -2,8 +2,8 @@
 
 use verif_eval::Site;
 use verif_ir::{
-    CallStatement, Callee, Duty, Global, Kind, Loop, LoopId, Map, Nature, Op, ProcedureId, Program, Set, Shape,
-    Statement, StatementKind, Term, Type, Var,
+    CallStatement, Callee, Duty, Global, Loop, LoopId, Map, Nature, Op, ProcedureId, Program, Set, Shape, Statement,
+    StatementKind, Term, Type, Var,
 };
 use verif_source::Span;
 
@@ -167,8 +167,7 @@ impl<'a, 'e> Executor<'a, 'e> {
             StatementKind::If(condition, then, otherwise) => {
                 let Evaluated { value, holds, fails, failures, .. } = self.evaluate(&state, condition, span);
                 self.take(&mut state, Sequence { failures, ..Sequence::new() });
-                let has_quantifier = value.any(|term| matches!(term.kind(), Kind::Ranged(..) | Kind::Quantified(..)));
-                let decision = if has_quantifier { Var::new("branch", Type::Bool).term() } else { value };
+                let decision = if value.has_quantifier() { Var::new("branch", Type::Bool).term() } else { value };
                 let mut other = state.clone();
                 state.decide(decision.clone(), holds);
                 other.decide(decision.not(), fails);

@@ -30,6 +30,10 @@ pub(crate) struct Evaluator<'a> {
     /// The procedures whose contract or body is being written out.
     expanding: Vec<ProcedureId>,
     closures: verif_ir::Set<Term>,
+    /// For a recursive predicate and the arguments that its recursion keeps, that it has an innermost false call.
+    innermost: FxHashMap<(ProcedureId, Vec<Term>), Term>,
+    /// The predicate whose calls are taken to be true.
+    hypothesis: Option<ProcedureId>,
 }
 
 struct Scope<'v> {
@@ -43,8 +47,9 @@ impl<'a> Evaluator<'a> {
         for (index, annotation) in all.iter().enumerate() {
             annotations.entry((annotation.procedure, annotation.site)).or_default().push((index, annotation));
         }
-        let (calls, expanding, closures) = Default::default();
-        Evaluator { context, heaps: Heaps::new(context.program), annotations, calls, expanding, closures }
+        let (calls, expanding, closures, innermost, hypothesis) = Default::default();
+        let heaps = Heaps::new(context.program);
+        Evaluator { context, heaps, annotations, calls, expanding, closures, innermost, hypothesis }
     }
 
     pub(super) fn evaluate(&mut self, term: &Term, values: &Values) -> Evaluated {
@@ -135,9 +140,20 @@ impl<'a> Evaluator<'a> {
                 steps.require(self.term(condition, scope), Fault::of(*duty));
                 self.term(value, scope)
             }
+            // This only asks that the operand be defined. Quantifiers that say so would be a burden on every later proof.
+            (Op::Eq, [a, b]) if a == b => {
+                let Evaluated { done, failures, .. } = self.term(a, scope);
+                steps.may_fail(failures);
+                steps.learn(Term::and(done.conjuncts().iter().filter(|fact| !fact.has_quantifier()).cloned()));
+                Evaluated::total(Term::constant(true))
+            }
             _ => {
                 let args = operands.iter().map(|operand| steps.value(self.term(operand, scope))).collect();
                 match op {
+                    // Only the predicate's own text has calls that pass the kept arguments on.
+                    Op::Call(call) if self.hypothesis == Some(call.procedure) && self.expanding.len() == 1 => {
+                        Evaluated::total(Term::constant(true))
+                    }
                     Op::Call(call) => self.call(call.procedure, args, call.precondition),
                     Op::Invoke => self.invoke(args),
                     _ => Evaluated::total(self.heaps.apply(op, args)),
@@ -215,7 +231,10 @@ impl<'a> Evaluator<'a> {
                 steps.then(result)
             }
             definition => {
-                let result = definition.map_or(result, |body| self.evaluate(body, &values).foreign());
+                let result = match definition {
+                    Some(body) => self.evaluate(body, &values).foreign().named(result.value),
+                    None => result,
+                };
                 values.extend(callee.interface.result.clone().map(|var| (var, result.value.clone())));
                 steps.learn(self.promised(id, &values));
                 steps.then(result)
@@ -257,10 +276,37 @@ impl<'a> Evaluator<'a> {
         self.expanding.push(id);
         let admitted = self.admit(id, &values, Duty::Assume).passed;
         let defined = callee.definition().map(|body| equation(&result, self.evaluate(body, &values)));
+        let induction = self.innermost_false_call(id, args).map(|exists| Term::or([result.clone(), exists]));
         values.extend(callee.interface.result.clone().map(|var| (var, result)));
         let promised = self.promised(id, &values);
         self.expanding.pop();
-        Term::and([admitted, promised].into_iter().chain(defined))
+        Term::and([admitted, promised].into_iter().chain(defined).chain(induction))
+    }
+
+    /// Induction on the computation: where a call of a predicate has returned false, some call within it has done so
+    /// although all of its own recursive calls returned true.
+    fn innermost_false_call(&mut self, id: ProcedureId, args: &[Term]) -> Option<Term> {
+        let callee = &self.context.program[id];
+        let body = callee.definition().filter(|body| *body.ty() == Type::Bool)?;
+        let is_kept = |n: usize| {
+            let changes = |call: &Term| match call.as_app() {
+                Some((Op::Call(call), args)) => call.procedure == id && args[n] != *callee.inputs[n],
+                _ => false,
+            };
+            !body.any(changes)
+        };
+        let key = (id, Vec::from_iter((0..args.len()).filter(|&n| is_kept(n)).map(|n| args[n].clone())));
+        if !key.1.is_empty() && key.1.len() < args.len() && !self.innermost.contains_key(&key) {
+            let value =
+                |(n, var): (usize, &Var)| (var.clone(), if is_kept(n) { args[n].clone() } else { var.fresh().term() });
+            let values = callee.inputs.iter().enumerate().map(value).collect();
+            let admitted = self.admit(id, &values, Duty::Assume).passed;
+            self.hypothesis = Some(id);
+            let fails = self.evaluate(body, &values).fails;
+            self.hypothesis = None;
+            self.innermost.insert(key.clone(), Term::and([admitted, fails]));
+        }
+        self.innermost.get(&key).cloned()
     }
 }
 

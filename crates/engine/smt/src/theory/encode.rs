@@ -1,4 +1,4 @@
-//! Ground terms to SMT-LIB. An operator that Z3 lacks becomes an uninterpreted function.
+//! Terms to SMT-LIB. An operator that Z3 lacks becomes an uninterpreted function.
 
 use std::fmt::Write;
 
@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use verif_ir::{Kind, Name, Op, Tag, Term, Type, Value};
 use verif_smtlib::Writer;
 
+use super::binder::Binder;
 use super::sorts::{Sorts, Universe};
 
 pub(super) struct Encoder<'a> {
@@ -13,6 +14,8 @@ pub(super) struct Encoder<'a> {
     texts: FxHashMap<Term, String>,
     functions: FxHashMap<(Op, Vec<Type>), String>,
     symbols: usize,
+    /// The variables of the quantifiers that are being written, with their names.
+    bound: Vec<(Term, String)>,
     commands: String,
 }
 
@@ -25,8 +28,8 @@ fn application(function: &str, operands: &[String]) -> String {
 
 impl<'a> Encoder<'a> {
     pub fn new(universe: &'a Universe, plain: Writer) -> Self {
-        let (texts, functions, symbols, commands) = Default::default();
-        Encoder { sorts: Sorts::new(universe, plain), texts, functions, symbols, commands }
+        let (texts, functions, symbols, bound, commands) = Default::default();
+        Encoder { sorts: Sorts::new(universe, plain), texts, functions, symbols, bound, commands }
     }
 
     pub fn take_commands(&mut self) -> String {
@@ -66,8 +69,25 @@ impl<'a> Encoder<'a> {
         name
     }
 
+    /// That the binder's claim holds of all values, as a quantifier of Z3's own.
+    pub fn forall(&mut self, binder: &Binder) -> String {
+        let (sort, name) = (self.sort(binder.var.ty()), self.symbol());
+        // The range lies outside the scope of the variable, which may hide another.
+        let ends = binder.range.as_ref().map(|(low, high)| (self.term(low), self.term(high)));
+        self.bound.push((binder.var.term(), name.clone()));
+        let claim = self.term(&binder.claim);
+        self.bound.pop();
+        let is_within = ends.map_or("true".into(), |(low, high)| format!("(and (<= {low} {name}) (< {name} {high}))"));
+        format!("(forall (({name} {sort})) (=> {is_within} {claim}))")
+    }
+
+    /// Outside [`Encoder::forall`], a quantifier is a constant.
     pub fn term(&mut self, term: &Term) -> String {
-        if let Some(text) = self.texts.get(term) {
+        let is_bound = |part: &Term| self.bound.iter().any(|(var, _)| var == part);
+        let is_open = !self.bound.is_empty() && (term.has_quantifier() || term.any(is_bound));
+        let known =
+            if is_open { self.bound.iter().rfind(|(var, _)| var == term).map(|b| &b.1) } else { self.texts.get(term) };
+        if let Some(text) = known {
             return text.clone();
         }
         let sort = self.sort(term.ty());
@@ -83,8 +103,15 @@ impl<'a> Encoder<'a> {
                 self.interpreted(op, operands, &texts, &sort)
                     .unwrap_or_else(|| application(&self.uninterpreted(op, operands, term.ty()), &texts))
             }
+            _ if is_open && let Some((binder, _)) = Binder::of(term) => {
+                let all = self.forall(&binder);
+                if binder.premise == *term { all } else { format!("(not {all})") }
+            }
             Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) | Kind::Ranged(..) => self.declare(&[], term.ty()),
         };
+        if is_open {
+            return text;
+        }
         if text.len() > MOST_INLINE {
             let name = self.symbol();
             let _ = writeln!(self.commands, "(define-fun {name} () {sort} {text})");

@@ -2,18 +2,22 @@
 //!
 //! Each term has a generation: 0 if it is in the query, and otherwise one more than what its instance was made from.
 //! A bound on the generation ends every matching loop.
+//!
+//! The first instances are made at once. Past those, one waits until a model needs it: its quantifier is true there,
+//! and its value is in range and differs from those of the instances before it (after Ge and de Moura, 2009).
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use verif_ir::{Deadline, Expired, Kind, Map, Op, Quantifier, Set, Term, Type, Var};
+use verif_ir::{Deadline, Expired, IBig, Map, Op, Set, Term, Type};
 
+use super::binder::{Binder, EITHER, FALSE, Polarity, TRUE};
 use super::triggers::{PlaceId, Places, Trigger};
 use super::{Universe, axioms};
 
 /// No instance is made once a query has this many terms.
 const MOST_TERMS: usize = 40_000;
 
-/// A constant range up to this long is written out.
-const MOST_EXPANDED: i64 = 24;
+/// How many instances are made without waiting for a model.
+const MOST_EAGER: usize = 200;
 
 /// So many unfoldings that make progress on known data cost no generation.
 const MOST_FREE_UNFOLDINGS: usize = 200;
@@ -38,63 +42,24 @@ impl Facts for () {
     }
 }
 
-/// The truth values that a formula may need to have, as a set of bits.
-type Polarity = u8;
-const TRUE: Polarity = 1;
-const FALSE: Polarity = 2;
-const EITHER: Polarity = TRUE | FALSE;
-
-/// A quantifier read as a statement about all values: `Forall` where it is true, or `Exists` where it is false.
-#[derive(Clone)]
-struct Binder {
-    /// That it is so.
-    premise: Term,
-    var: Var,
-    range: Option<(Term, Term)>,
-    /// What then holds of each value.
-    claim: Term,
-}
-
-impl Binder {
-    /// With the polarity at which the quantifier is universal.
-    fn of(term: &Term) -> Option<(Binder, Polarity)> {
-        let (quantifier, var, range, body) = match term.kind() {
-            Kind::Ranged(quantifier, var, parts) => {
-                (*quantifier, var, Some((parts[0].clone(), parts[1].clone())), parts[2].clone())
-            }
-            Kind::Quantified(quantifier, vars, body) => {
-                (*quantifier, &vars[0], None, Term::quantified(*quantifier, vars[1..].to_vec(), body.clone()))
-            }
-            _ => return None,
-        };
-        let (premise, claim, polarity) = match quantifier {
-            Quantifier::Forall => (term.clone(), body, TRUE),
-            Quantifier::Exists => (term.not(), body.not(), FALSE),
-        };
-        Some((Binder { premise, var: var.clone(), range, claim }, polarity))
-    }
-
-    fn at(&self, value: &Term) -> Term {
-        let is_within = self.range.as_ref().map_or(Term::constant(true), |(low, high)| value.within(low, high));
-        if is_within.as_bool() == Some(false) {
-            return Term::constant(true);
-        }
-        is_within.implies(&self.claim.instantiate(std::slice::from_ref(&self.var), std::slice::from_ref(value)))
-    }
-
-    fn all_values(&self) -> Option<Vec<Term>> {
-        let (low, high) = self.range.as_ref()?;
-        let count = i64::try_from(high.minus(low).as_int()?).ok().filter(|&count| count <= MOST_EXPANDED)?;
-        Some((0..count).map(|i| low.plus(&Term::int(i))).collect())
-    }
-}
-
 struct Universal {
     binder: Binder,
     generation: u32,
     triggers: Vec<Trigger>,
     matched: FxHashSet<(usize, Term)>,
-    values: FxHashSet<Term>,
+    /// For each value, the generation of its instance while that is waiting, and nothing once it is made.
+    values: Map<Term, Option<u32>>,
+}
+
+impl Universal {
+    fn is_waiting(&self) -> bool {
+        self.values.values().any(Option::is_some)
+    }
+
+    fn make(&mut self, value: usize) -> Option<(Term, u32, bool)> {
+        let (value, waiting) = self.values.get_index_mut(value)?;
+        waiting.take().map(|generation| (self.binder.premise.implies(&self.binder.at(value)), generation, true))
+    }
 }
 
 pub(super) struct Instantiator<'a> {
@@ -110,6 +75,8 @@ pub(super) struct Instantiator<'a> {
     /// Terms whose unfolding is still to come, with the generation that it counts as.
     folded: Vec<(Term, u32)>,
     free_unfoldings: usize,
+    /// How many instances have been found, made or not.
+    instances: usize,
     /// Facts with their generation, and whether they are instances. Their terms have not been looked at yet.
     fresh: Vec<(Term, u32, bool)>,
 }
@@ -128,6 +95,7 @@ impl<'a> Instantiator<'a> {
             universals,
             folded,
             free_unfoldings,
+            instances: 0,
             fresh,
         }
     }
@@ -139,6 +107,15 @@ impl<'a> Instantiator<'a> {
     /// Has every quantifier over integers instantiated with these too.
     pub fn seed(&mut self, values: impl IntoIterator<Item = Term>) {
         self.seeds.extend(values);
+    }
+
+    pub fn binders(&self) -> impl Iterator<Item = &Binder> {
+        self.universals.iter().map(|universal| &universal.binder)
+    }
+
+    /// A count that grows whenever an instance is found.
+    pub fn instances(&self) -> usize {
+        self.instances
     }
 
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
@@ -171,6 +148,37 @@ impl<'a> Instantiator<'a> {
             }
         }
         Ok(facts)
+    }
+
+    /// The terms whose values in a model decide which of the waiting instances it needs.
+    pub fn probes(&self) -> Set<Term> {
+        let mut probes = Set::default();
+        for Universal { binder, values, .. } in self.universals.iter().filter(|universal| universal.is_waiting()) {
+            let ends = binder.range.iter().flat_map(|(low, high)| [low, high]);
+            probes.extend(ends.chain([&binder.premise]).chain(values.keys()).cloned());
+        }
+        probes
+    }
+
+    /// Makes the instances that a model needs, given its text for each probe. Returns whether there was one.
+    pub fn release(&mut self, model: &FxHashMap<Term, String>) -> bool {
+        let number = |term: &Term| model[term].replace(['(', ')', ' '], "").parse::<IBig>().ok();
+        let is_active =
+            |universal: &&mut Universal| universal.is_waiting() && model[&universal.binder.premise] == "true";
+        for universal in self.universals.iter_mut().filter(is_active) {
+            let range = universal.binder.range.as_ref().and_then(|(low, high)| Some(number(low)?..number(high)?));
+            let is_within =
+                |value: &Term| range.as_ref().zip(number(value)).is_none_or(|(range, n)| range.contains(&n));
+            let made = universal.values.iter().filter(|(_, waiting)| waiting.is_none());
+            let mut covered = FxHashSet::from_iter(made.map(|(value, _)| &model[value]));
+            for n in 0..universal.values.len() {
+                let (value, _) = universal.values.get_index(n).expect("a value");
+                if is_within(value) && covered.insert(&model[value]) {
+                    self.fresh.extend(universal.make(n));
+                }
+            }
+        }
+        !self.fresh.is_empty()
     }
 
     fn scan(&mut self, formula: &Term, generation: u32, is_instance: bool) {
@@ -273,7 +281,8 @@ impl<'a> Instantiator<'a> {
         for (place, index) in self.looks.iter().filter(|(_, index)| generation_of(index) < depth) {
             families.entry(self.places.family(*place)).or_default().push(index);
         }
-        for universal in self.universals.iter_mut().filter(|universal| universal.generation < depth) {
+        let mut found = Vec::new();
+        for (place, universal) in self.universals.iter_mut().enumerate().filter(|(_, u)| u.generation < depth) {
             deadline.check()?;
             let binder = &universal.binder;
             let mut values: Vec<(Term, u32)> = self.seeds.iter().map(|seed| (seed.clone(), 0)).collect();
@@ -289,12 +298,15 @@ impl<'a> Instantiator<'a> {
             let is_likely = |generation: u32| handicap == 0 || generation + universal.generation == 0;
             values.extend(guesses.filter(|guess| is_likely(guess.1)).map(|(value, age)| (value, age + handicap)));
             for (value, generation) in values {
-                let is_due = generation < depth && value.ty() == binder.var.ty() && self.fresh.len() < MOST_TERMS / 4;
-                if is_due && universal.values.insert(value.clone()) {
-                    let instance = binder.premise.implies(&binder.at(&value));
-                    self.fresh.push((instance, universal.generation.max(generation) + 1, true));
+                if generation < depth && value.ty() == binder.var.ty() && !universal.values.contains_key(&value) {
+                    let generation = universal.generation.max(generation) + 1;
+                    found.push((place, universal.values.insert_full(value, Some(generation)).0));
                 }
             }
+        }
+        self.instances += found.len();
+        if self.instances <= MOST_EAGER {
+            self.fresh.extend(found.into_iter().filter_map(|(place, value)| self.universals[place].make(value)));
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Queries over every core type: sequences, records, `Any`, heaps, function values and quantifiers over ranges.
 //!
-//! Z3 sees no quantifier. A sequence is a handle with a length and elements, a quantifier is a Boolean constant, and
+//! A sequence is a handle with a length and elements, a quantifier is a Boolean constant, and
 //! what is known of either is told in ground instances. Every instance is true, so `Unsat` is exact, while a model
 //! may only mean that an instance is missing.
 
 mod axioms;
+mod binder;
 mod encode;
 mod instantiate;
 mod model;
@@ -21,11 +22,18 @@ use crate::{Answer, Effort, Halt, Solver};
 use encode::Encoder;
 use instantiate::Instantiator;
 
+/// How often one check is repeated with the instances that its model needed.
+const MOST_ROUNDS: usize = 60;
+
+/// After so many of those rounds, Z3 is given the quantifiers themselves.
+const PATIENT_ROUNDS: usize = 2;
+
 /// Formulas to be satisfied, with the instances made for them so far. All terms must be simplified.
 pub struct Query<'a> {
     solver: &'a mut Solver,
     encoder: Encoder<'a>,
     instantiator: Instantiator<'a>,
+    depth: u32,
 }
 
 impl Query<'_> {
@@ -39,7 +47,7 @@ impl Query<'_> {
         let writer = solver.writer().clone();
         solver.scoped(|solver| {
             let instantiator = Instantiator::new(facts, universe);
-            ask(&mut Query { solver, encoder: Encoder::new(universe, writer), instantiator })
+            ask(&mut Query { solver, encoder: Encoder::new(universe, writer), instantiator, depth: 0 })
         })
     }
 
@@ -53,24 +61,58 @@ impl Query<'_> {
         self.encoder.term(term);
     }
 
-    /// Makes the instances that rest on fewer than `depth` earlier ones. Returns whether there was a new one.
+    /// Finds the instances that rest on fewer than `depth` earlier ones. Returns whether there was a new one.
     pub fn deepen(&mut self, depth: u32) -> Result<bool, Halt> {
+        let known = self.instantiator.instances();
+        self.depth = depth;
         let facts = self.instantiator.saturate(depth, self.solver.deadline())?;
         facts.iter().for_each(|fact| self.encoder.assert(fact));
-        Ok(!facts.is_empty())
+        Ok(!facts.is_empty() || self.instantiator.instances() > known)
     }
 
+    /// Asks until there is a model that needs none of the instances found.
     pub fn check(&mut self, formula: &Term, effort: Effort) -> Result<Answer, Halt> {
-        let switch = self.encoder.switch(formula);
+        let (switch, end) = (self.encoder.switch(formula), self.solver.spent().0.saturating_add(effort.0));
+        for round in 0..MOST_ROUNDS {
+            if round == PATIENT_ROUNDS && self.is_refuted_with_quantifiers(&switch, effort.times(0.5))? {
+                return Ok(Answer::Unsat);
+            }
+            let probes = Vec::from_iter(self.instantiator.probes());
+            probes.iter().for_each(|probe| self.mention(probe));
+            self.solver.command(&self.encoder.take_commands());
+            let Some(left) = end.checked_sub(self.solver.spent().0) else { break };
+            let answer = self.solver.check_names(vec![switch.clone()], Effort(left))?;
+            if answer != Answer::Sat {
+                return Ok(answer);
+            }
+            let Some(values) = self.model().texts(&probes)? else { break };
+            if !self.instantiator.release(&probes.into_iter().zip(values).collect()) || !self.deepen(self.depth)? {
+                return Ok(Answer::Sat);
+            }
+        }
+        Ok(Answer::Unknown)
+    }
+
+    /// Lets Z3 instantiate the quantifiers itself. It finds no model that way, but it knows better which instances
+    /// are relevant where there are very many.
+    fn is_refuted_with_quantifiers(&mut self, switch: &str, effort: Effort) -> Result<bool, Halt> {
+        let mut assertions = String::new();
+        for binder in self.instantiator.binders().filter(|binder| binder.is_short()) {
+            let (premise, all) = (self.encoder.term(&binder.premise), self.encoder.forall(binder));
+            assertions += &format!("(assert (=> {premise} {all}))\n");
+        }
         self.solver.command(&self.encoder.take_commands());
-        self.solver.check_names(vec![switch], effort)
+        self.solver.scoped(|solver| {
+            solver.command(&assertions);
+            Ok(solver.check_names(vec![switch.into()], effort)? == Answer::Unsat)
+        })
     }
 
     /// Like [`Query::check`], but among sequences of at most `length` elements. For those the quantifiers are
     /// written out, so a model is far more likely to be real.
-    pub fn check_short(&mut self, formula: &Term, length: usize, depth: u32, effort: Effort) -> Result<Answer, Halt> {
+    pub fn check_short(&mut self, formula: &Term, length: usize, effort: Effort) -> Result<Answer, Halt> {
         self.instantiator.seed((0..length).map(Term::int));
-        self.deepen(depth)?;
+        self.deepen(self.depth)?;
         let is_free_length = |term: &&Term| match term.as_app() {
             Some((Op::Len, [seq])) => !matches!(seq.as_app(), Some((Op::Seq(_), _))),
             _ => false,

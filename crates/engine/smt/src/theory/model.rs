@@ -43,8 +43,13 @@ impl<'a> Model<'a> {
 
     /// Which of these formulas are true. Each must have been [mentioned](super::Query::mention).
     pub fn truths(&mut self, formulas: &[Term]) -> Result<Option<Vec<bool>>, Halt> {
-        let texts: Option<Vec<String>> = formulas.iter().map(|f| self.encoder.written(f).map(String::from)).collect();
-        finish(texts.ok_or(Failure::Unreadable).and_then(|texts| self.ask_truths(&texts)))
+        Ok(self.texts(formulas)?.map(|values| values.iter().map(|value| value == "true").collect()))
+    }
+
+    /// Z3's own text for each term's value.
+    pub(super) fn texts(&mut self, terms: &[Term]) -> Result<Option<Vec<String>>, Halt> {
+        let texts: Option<Vec<String>> = terms.iter().map(|t| self.encoder.written(t).map(String::from)).collect();
+        finish(texts.ok_or(Failure::Unreadable).and_then(|texts| self.ask(&texts)))
     }
 
     /// The value of a term that has been mentioned. Of a function, only the signature is read.
@@ -84,10 +89,6 @@ impl<'a> Model<'a> {
 
     fn ask_one(&mut self, text: &str) -> Read<String> {
         Ok(self.ask(&[text.into()])?.remove(0))
-    }
-
-    fn ask_truths(&mut self, texts: &[String]) -> Read<Vec<bool>> {
-        Ok(self.ask(texts)?.iter().map(|value| value == "true").collect())
     }
 
     fn ask_count(&mut self, text: &str) -> Read<usize> {
@@ -167,10 +168,10 @@ impl<'a> Model<'a> {
             return Ok(Value::Null);
         }
         let slots = 0..universe.open_fields.len();
-        let has = self.ask_truths(&Vec::from_iter(slots.clone().map(|i| format!("(any.has{i} {text})"))))?;
+        let has = self.ask(&Vec::from_iter(slots.clone().map(|i| format!("(any.has{i} {text})"))))?;
         let field = |i: usize| (universe.open_fields[i].clone(), format!("(any.slot{i} {text})"), Type::Any);
         let hidden = ("hidden".into(), format!("(any.int (any.rest {text}))"), Type::Any);
-        let mut fields = Vec::from_iter(slots.filter(|&i| has[i]).map(field));
+        let mut fields = Vec::from_iter(slots.filter(|&i| has[i] == "true").map(field));
         fields.extend((!universe.open_fields.contains("hidden")).then_some(hidden));
         self.read_record(fields, depth)
     }

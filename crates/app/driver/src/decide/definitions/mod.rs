@@ -38,8 +38,9 @@ pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Res
 
 fn verify(tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
     tests.run(Round::First);
-    proofs.prove(tests)?;
+    proofs.prove_together()?;
     tests.run(Round::Second);
+    proofs.prove_singly(tests)?;
     proofs.infer()?;
     proofs.unroll(tests)?;
     tests.run(Round::Last);

@@ -2,7 +2,7 @@
 
 use verif_infer::Request;
 use verif_ir::{Map, ObligationId, ProcedureId, Set};
-use verif_prove::{Annotation, Claim, Prover, Verdict};
+use verif_prove::{Annotation, Claim, Countermodel, Method, Prover, Verdict};
 use verif_smt::Halt;
 use verif_source::Diagnostic;
 
@@ -68,38 +68,40 @@ impl<'a> Proofs<'a> {
         }
     }
 
-    /// Proves from what is written. A countermodel is run, and only if the run passes is something blamed.
-    pub fn prove(&mut self, tests: &Tests) -> Result<(), Halt> {
-        let task = self.task;
-        if !task.options.uses(PROVER) {
+    /// Proves from what is written, with one query for each procedure.
+    pub fn prove_together(&mut self) -> Result<(), Halt> {
+        if !self.task.options.uses(PROVER) {
             self.simplify();
             return Ok(());
         }
         self.accept_unchecked();
-        for id in self.outline.program.ids() {
-            let (open, mut verdicts) = (self.outline.open_in(id, task), Vec::new());
-            if open.is_empty() || task.is_over() {
-                continue;
-            }
-            let halt =
-                self.prover.prove(id, &[], &claims(&open), &mut |claim, verdict| verdicts.push((claim, verdict)));
-            for (claim, verdict) in verdicts {
-                let Claim::Obligation(obligation) = claim else { continue };
-                match verdict {
-                    Verdict::Obvious => self.proved.accept(id, obligation, SIMPLIFIER),
-                    Verdict::Proved => self.proved.accept(id, obligation, PROVER),
-                    Verdict::Allowed(countermodel) => {
-                        tests.replay(&countermodel, PROVER);
-                        if task.is_open(obligation)
-                            && let Some(blame) = explain(task, self.outline, &countermodel)
-                        {
-                            task.ledger.record(obligation, Status::Unproved(blame));
-                        }
-                    }
-                    Verdict::Undecided => {}
+        for (id, open) in self.outline.open(self.task).into_iter().filter(|_| !self.task.is_over()) {
+            for (claim, method) in self.prover.prove_together(id, &claims(&open))? {
+                if let Claim::Obligation(obligation) = claim {
+                    self.proved.accept(id, obligation, if method == Method::Solver { PROVER } else { SIMPLIFIER });
                 }
             }
-            halt?;
+        }
+        Ok(())
+    }
+
+    /// Takes what is left one by one. A countermodel is run, and only if the run passes is something blamed.
+    pub fn prove_singly(&mut self, tests: &Tests) -> Result<(), Halt> {
+        let (task, outline) = (self.task, self.outline);
+        let open = outline.open(task).into_iter().flat_map(|(id, open)| open.into_iter().map(move |o| (id, o)));
+        for (id, obligation) in open.filter(|&(_, o)| task.options.uses(PROVER) && task.is_open(o) && !task.is_over()) {
+            let is_real = |countermodel: &Countermodel| {
+                tests.replay(countermodel, PROVER);
+                !task.is_open(obligation)
+            };
+            match self.prover.prove_alone(id, Claim::Obligation(obligation), &is_real)? {
+                Verdict::Proved => self.proved.accept(id, obligation, PROVER),
+                Verdict::Allowed(countermodel) if task.is_open(obligation) => {
+                    let blame = explain(task, outline, &countermodel);
+                    blame.into_iter().for_each(|blame| task.ledger.record(obligation, Status::Unproved(blame)));
+                }
+                Verdict::Allowed(_) | Verdict::Undecided => {}
+            }
         }
         Ok(())
     }
@@ -135,7 +137,7 @@ impl<'a> Proofs<'a> {
         let has_loops = |id: &ProcedureId| outline.is_entry(*id) && !outline.program[*id].loops().is_empty();
         for passes in PASSES.into_iter().filter(|_| task.options.uses(UNROLLING)) {
             for (id, open) in outline.open(task).into_iter().filter(|(id, _)| has_loops(id) && !task.is_over()) {
-                self.prover.unroll(id, &claims(&open), passes)?.iter().for_each(|found| tests.replay(found, UNROLLING));
+                self.prover.unroll(id, &claims(&open), passes, &|found| tests.replay(found, UNROLLING))?;
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use verif_eval::{FailedRun, Limits, Machine, Outcome};
 use verif_ir::{Map, ProcedureId, Set, Term, Type};
-use verif_prove::Countermodel;
+use verif_prove::{Countermodel, Inputs};
 use verif_quickcheck::{Effort, STRATEGIES, Script, Strategy, Tester, shrink};
 
 use super::outline::Outline;
@@ -137,20 +137,18 @@ impl<'a> Tests<'a> {
         !globals.is_empty() && program.start != Some(id) && is_used()
     }
 
-    /// Runs the inputs of a countermodel, and refutes whatever fails.
-    pub fn replay(&self, countermodel: &Countermodel, by: &'static str) {
-        let Some(inputs) = countermodel.inputs.as_ref().filter(|_| self.outline.is_entry(countermodel.procedure))
-        else {
-            return;
-        };
-        let machine = &self.machines[countermodel.procedure.0];
-        let script = Script { inputs: inputs.args.clone(), cells: inputs.cells.clone(), ..Script::default() };
+    /// Runs the inputs of a countermodel, and refutes whatever fails. Returns whether something did.
+    pub fn replay(&self, countermodel: &Countermodel, by: &'static str) -> bool {
+        let (machine, datatypes) = (&self.machines[countermodel.procedure.0], &self.outline.program.datatypes);
+        let inputs = countermodel.inputs.clone().filter(|_| self.outline.is_entry(countermodel.procedure));
+        let script = inputs
+            .and_then(|Inputs { args, cells, .. }| Script { inputs: args, cells, ..Script::default() }.mended(machine));
         let limits = Limits { steps: SUGGESTED_RUN_STEPS, deadline: self.task.deadline };
-        if let Some(script) = script.mended(machine)
-            && let Outcome::Failed(failure) = script.run(machine, &self.outline.program.datatypes, limits).outcome
-        {
-            self.refute(failure, by);
-        }
+        let Some(Outcome::Failed(failure)) = script.map(|script| script.run(machine, datatypes, limits).outcome) else {
+            return false;
+        };
+        self.refute(failure, by);
+        true
     }
 
     fn refute(&self, failure: FailedRun, by: &'static str) {
