@@ -3,10 +3,13 @@
 //! The formula is split into cases that have no conditional number and no division by a small constant. In each,
 //! equations are solved and substituted, and comparisons multiplied out, so that equal polynomials look equal.
 
-use verif_ir::{IBig, Map, Op, Polynomial, Substitution, Term, Type, Var};
+use verif_ir::{IBig, Map, Op, Polynomial, Set, Substitution, Term, Type, Var};
 
 use crate::engine::is_nonlinear;
-use crate::preprocess::conjuncts;
+use crate::preprocess::{conjuncts, solution};
+
+/// More equations than this, even linear ones, are cheaper to substitute than to send.
+const MOST_EQUATIONS: usize = 12;
 
 /// How many splits one formula may have.
 const MOST_SPLITS: usize = 200;
@@ -27,15 +30,22 @@ pub(crate) struct Case {
     pub outputs: Vec<Term>,
 }
 
-/// Cases of which one is satisfiable exactly if `formula` is.
-pub(crate) fn cases(formula: &Term, vars: &[Var]) -> impl Iterator<Item = Case> + use<> {
-    let mut pending = vec![Case { formula: formula.clone(), outputs: vars.iter().map(Var::term).collect() }];
+/// Cases of which one is satisfiable exactly if `formula` is. The `fixed` variables stay in them.
+pub(crate) fn cases(formula: &Term, vars: &[Var], fixed: Set<Var>) -> impl Iterator<Item = Case> + use<> {
+    let (mut formula, mut outputs) = (formula.clone(), Vec::from_iter(vars.iter().map(Var::term)));
+    let parts = conjuncts(&formula);
+    if parts.iter().filter(|part| matches!(part.as_app(), Some((Op::Eq, _)))).count() > MOST_EQUATIONS
+        && let Some(mut solved) = solution(&parts, &fixed)
+    {
+        (formula, outputs) = (solved.apply(&formula), solved.apply_all(&outputs));
+    }
+    let mut pending = vec![Case { formula, outputs }];
     let mut splits = 0;
     std::iter::from_fn(move || {
         loop {
             let mut case = pending.pop()?;
             for _ in 0..MOST_REWRITES {
-                let Some(simpler) = case.is_hard().then(|| case.rewritten()).flatten() else { break };
+                let Some(simpler) = case.is_hard().then(|| case.rewritten(&fixed)).flatten() else { break };
                 case = simpler;
             }
             match (case.is_hard() && splits < MOST_SPLITS).then(|| case.split()).flatten() {
@@ -62,8 +72,8 @@ impl Case {
     }
 
     /// The case with a variable fewer, or else with its comparisons in normal form. `None` if that changes nothing.
-    fn rewritten(&self) -> Option<Case> {
-        if let Some(definition) = self.definition() {
+    fn rewritten(&self, fixed: &Set<Var>) -> Option<Case> {
+        if let Some(definition) = self.definition(fixed) {
             return Some(self.with([definition], Term::constant(true)));
         }
         let mut normal = Map::default();
@@ -75,7 +85,7 @@ impl Case {
     }
 
     /// A variable that an equation of the conjunction gives outright, or two bounds that meet. The simplest is best.
-    fn definition(&self) -> Option<(Term, Term)> {
+    fn definition(&self, fixed: &Set<Var>) -> Option<(Term, Term)> {
         let (mut zeros, mut bounds) = (Vec::new(), Vec::new());
         for conjunct in conjuncts(&self.formula) {
             let (holds, comparison) =
@@ -92,7 +102,7 @@ impl Case {
             }
         }
         zeros.sort_by_key(|polynomial| (polynomial.degree(), polynomial.len()));
-        zeros.iter().find_map(|zero| zero.solve(|_| true)).map(|(var, value)| (var.term(), value))
+        zeros.iter().find_map(|zero| zero.solve(|var| !fixed.contains(var))).map(|(var, value)| (var.term(), value))
     }
 
     /// Splits on an innermost conditional or division.

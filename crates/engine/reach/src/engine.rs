@@ -73,6 +73,11 @@ pub(crate) fn renamed(clause: &Clause) -> (Clause, Vec<verif_ir::Var>) {
     (clause.substitute(&mut renaming), vars)
 }
 
+/// Whether no clause that matters multiplies or divides by a variable.
+pub(crate) fn is_linear(system: &System) -> bool {
+    !crate::graph::relevant_clauses(system).into_iter().flat_map(|id| system.clauses[id].terms()).any(is_nonlinear)
+}
+
 /// That the two lists are equal, place by place.
 pub(crate) fn all_equal(left: &[Term], right: &[Term]) -> Term {
     Term::and(left.iter().zip(right).map(|(a, b)| a.equals(b)))

@@ -1,10 +1,12 @@
 //! The one question that the engines ask of the solver: which of these conclusions follow?
 
 use verif_eval::Valuation;
-use verif_ir::{Set, Term, Value, Var};
+use verif_ir::{Op, Set, Term, Value, Var};
 use verif_smt::{Answer, Effort, Halt, Solver};
 
 use crate::algebra;
+use crate::engine::is_nonlinear;
+use crate::preprocess::conjuncts;
 
 pub(crate) enum Entailment {
     Holds,
@@ -32,11 +34,13 @@ pub(crate) fn entails(
     if open.is_empty() || premise.as_bool() == Some(false) {
         return Ok(Entailment::Holds);
     }
-    let attempt = |solver: &mut Solver, places: &[usize]| {
+    let attempt = |solver: &mut Solver, premise: &Term, places: &[usize]| {
         let failure = Term::and([premise.clone(), Term::and(places.iter().map(|&i| conclusions[i].clone())).not()]);
         let mut result = Entailment::Holds;
         let start = solver.spent().0;
-        for case in algebra::cases(&failure, vars).filter(|case| case.formula.as_bool() != Some(false)) {
+        for case in algebra::cases(&failure, vars, solver.declared().clone())
+            .filter(|case| case.formula.as_bool() != Some(false))
+        {
             let left = effort.0.saturating_sub(solver.spent().0 - start);
             match if left > 0 { satisfy(solver, &case, Effort(left))? } else { Err(Answer::Unknown) } {
                 Ok(values) => return Ok(Entailment::Broken(values)),
@@ -49,17 +53,25 @@ pub(crate) fn entails(
         }
         Ok::<_, Halt>(result)
     };
-    match attempt(solver, &open)? {
-        Entailment::Undecided(_) if open.len() > 1 => {}
+    match attempt(solver, &premise, &open)? {
+        Entailment::Undecided(_) if open.len() > 1 || is_nonlinear(&premise) => {}
         result => return Ok(result),
     }
     let mut undecided = Vec::new();
+    // Products hinder the proof of a linear conclusion, and inequalities that of a polynomial equation.
+    let parts = conjuncts(&premise);
+    let linear = Term::and(parts.iter().filter(|part| !is_nonlinear(part)).cloned());
+    let equations = Term::and(parts.iter().filter(|part| matches!(part.as_app(), Some((Op::Eq, _)))).cloned());
     for place in open {
-        match if undecided.len() < MOST_UNDECIDED {
-            attempt(solver, &[place])?
-        } else {
-            Entailment::Undecided(Vec::new())
-        } {
+        if undecided.len() >= MOST_UNDECIDED {
+            undecided.push(place);
+            continue;
+        }
+        let fewer = if is_nonlinear(&conclusions[place]) { &equations } else { &linear };
+        if *fewer != premise && matches!(attempt(solver, fewer, &[place])?, Entailment::Holds) {
+            continue;
+        }
+        match attempt(solver, &premise, &[place])? {
             Entailment::Holds => {}
             Entailment::Undecided(_) => undecided.push(place),
             broken => return Ok(broken),

@@ -29,11 +29,16 @@ const fn spacer(setting: Setting, help: Help, effort: u64) -> Spacer {
     Spacer { setting, help, effort }
 }
 
-const FIRST: &[&dyn Engine] = &[&Run { walks: 12, length: 24 }, &Guess { shape: Shape::Convex, effort: 300_000 }];
+const FIRST: &[&dyn Engine] = &[
+    &Run { walks: 12, length: 24 },
+    &Guess { shape: Shape::Boxes, effort: 300_000 },
+    &Guess { shape: Shape::Convex, effort: 300_000 },
+];
 
 const QUICK: &[&dyn Engine] = &[
     &Bmc { depth: 8, effort: 40_000 },
     &Run { walks: 60, length: 40 },
+    &Run { walks: 6, length: 400 },
     &Guess { shape: Shape::Polynomial, effort: 400_000 },
     &spacer(Setting::Global, Help::Facts, 150_000),
     &Guess { shape: Shape::Phases, effort: 600_000 },

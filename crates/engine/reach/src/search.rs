@@ -153,8 +153,10 @@ impl<'a> Search<'a> {
             let goals: Set<ObligationId> = self.proved.union(&proved).copied().collect();
             let trimmed =
                 if self.settings.purpose == Purpose::Invariants { Some(self.trim(&lemmas, &goals)?) } else { None };
-            let effort = self.context.effort(PLAIN_EFFORT);
-            for attempt in trimmed.iter().chain([&lemmas]) {
+            for (attempt, effort) in
+                trimmed.iter().map(|trimmed| (trimmed, GOAL_EFFORT)).chain([(&lemmas, PLAIN_EFFORT)])
+            {
+                let effort = self.context.effort(effort);
                 if let Some(model) =
                     validate(self.original, attempt, &self.restoration.unfolded, &goals, self.context.solver, effort)?
                 {

@@ -9,6 +9,9 @@ use verif_smtlib::{Naming, Reader, Sexp, Signature, Writer, parse};
 use crate::process::{Process, patience};
 use crate::{Effort, Halt, Z3};
 
+/// What a process that hangs or dies is taken to have spent.
+const LOST_WITH_PROCESS: Effort = Effort(500_000);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Sat,
@@ -77,6 +80,11 @@ impl Solver {
     /// The work of all queries so far.
     pub fn spent(&self) -> Effort {
         Effort(self.spent + self.spent_by_process)
+    }
+
+    /// The variables of the present assertions.
+    pub fn declared(&self) -> &verif_ir::Set<Var> {
+        &self.declared
     }
 
     /// Whether there have been queries, and none has had a well-formed answer.
@@ -233,7 +241,7 @@ impl Solver {
         let reply = self.process.as_mut().and_then(|process| process.ask(&commands, patience));
         if reply.is_none() {
             self.deadline.check()?;
-            self.discard_process(Effort(0));
+            self.discard_process(LOST_WITH_PROCESS);
         }
         Ok(reply)
     }

@@ -1,7 +1,7 @@
 //! What the text of the clauses suggests about each predicate, said over its parameters.
 
 use verif_ir::horn::{Atom, Clause, System};
-use verif_ir::{IBig, Map, Op, Set, Substitution, Term, Type};
+use verif_ir::{IBig, Map, Op, Set, Substitution, Term, Type, Var};
 
 use crate::engine::instantiate;
 use crate::graph::{self, Component};
@@ -23,7 +23,7 @@ pub(super) struct Hints {
     pub comparisons: Set<Term>,
     /// That a parameter has its initial value.
     pub initial: Set<Term>,
-    /// The parameters that each step sets to anything at all.
+    /// The parameters that may hold anything, whatever the others do.
     pub noise: Set<Term>,
     pub constants: Set<IBig>,
 }
@@ -94,7 +94,8 @@ pub(super) fn collect(system: &System, components: &[Component]) -> Vec<Hints> {
     }
     let clauses = |ids: &[usize]| Vec::from_iter(ids.iter().map(|&id| &system.clauses[id]));
     for component in components {
-        read_steps(system, &clauses(&component.steps), &mut hints);
+        read_noise(system, component, &mut hints);
+        clauses(&component.steps).into_iter().for_each(|clause| read_guards(system, clause, &mut hints));
         clauses(&component.entries).into_iter().for_each(|clause| read_initial(system, clause, &mut hints));
     }
     let definitions: Vec<&Clause> =
@@ -136,24 +137,54 @@ fn read_assertions(system: &System, clause: &Clause, hints: &mut [Hints]) {
     }
 }
 
-fn read_steps(system: &System, steps: &[&Clause], hints: &mut [Hints]) {
-    let mut noise: Map<(usize, usize), bool> = Map::default();
-    for clause in steps {
-        let head = clause.head.atom().expect("a definition");
-        let others = |i: usize| head.args.iter().enumerate().filter(move |(j, _)| *j != i).map(|(_, arg)| arg);
-        let body = Term::free_vars(clause.body.iter().flat_map(|atom| &atom.args).chain([&clause.constraint]));
-        for (i, arg) in head.args.iter().enumerate() {
-            let is_free =
-                arg.as_var().is_some_and(|var| !body.contains(&var) && !Term::free_vars(others(i)).contains(&var));
-            *noise.entry((head.predicate, i)).or_insert(true) &= is_free;
-        }
-        let tests = atoms(head.args.iter().chain([&clause.constraint]));
-        for atom in &clause.body {
-            offer(&mut hints[atom.predicate].guards, Projection::new(system, atom).all(&tests));
-        }
+fn read_guards(system: &System, clause: &Clause, hints: &mut [Hints]) {
+    let tests = atoms(clause.head.terms().chain([&clause.constraint]));
+    for atom in &clause.body {
+        offer(&mut hints[atom.predicate].guards, Projection::new(system, atom).all(&tests));
     }
-    for ((predicate, i), _) in noise.into_iter().filter(|(_, is_noise)| *is_noise) {
-        hints[predicate].noise.insert(system.predicates[predicate].params[i].term());
+}
+
+/// Finds the parameters that every step sets to anything, or that hold anything on entry and are only passed on.
+fn read_noise(system: &System, component: &Component, hints: &mut [Hints]) {
+    let params =
+        |predicate: usize| system.predicates[predicate].params.iter().map(move |param| (predicate, param.term()));
+    let mut passed: Set<(usize, Term)> = component.predicates.iter().flat_map(|&p| params(p)).collect();
+    let mut chosen = if component.steps.is_empty() { Set::default() } else { passed.clone() };
+    loop {
+        let before = passed.len();
+        for (id, is_step) in
+            component.entries.iter().map(|id| (id, false)).chain(component.steps.iter().map(|id| (id, true)))
+        {
+            let clause = &system.clauses[*id];
+            let head = clause.head.atom().expect("a definition");
+            let mut uses: Map<Var, usize> = Map::default();
+            head.args
+                .iter()
+                .chain([&clause.constraint])
+                .flat_map(Term::vars)
+                .for_each(|var| *uses.entry(var).or_default() += 1);
+            let is_noise = |param: (usize, Term)| passed.contains(&param) || hints[param.0].noise.contains(&param.1);
+            let sources: Map<&Term, bool> = clause
+                .body
+                .iter()
+                .flat_map(|atom| atom.args.iter().zip(params(atom.predicate).map(is_noise)))
+                .collect();
+            for (arg, param) in head.args.iter().zip(params(head.predicate)) {
+                let is_alone = arg.as_var().is_some_and(|var| uses[&var] == 1);
+                if is_step && (!is_alone || sources.contains_key(arg)) {
+                    chosen.swap_remove(&param);
+                }
+                if !is_alone || sources.get(arg) == Some(&false) {
+                    passed.swap_remove(&param);
+                }
+            }
+        }
+        if passed.len() == before {
+            return chosen
+                .into_iter()
+                .chain(passed)
+                .for_each(|(predicate, param)| hints[predicate].noise.extend([param]));
+        }
     }
 }
 

@@ -16,12 +16,15 @@ use verif_ir::horn::{ClauseId, PredicateId, System};
 use verif_ir::{Map, Set, Term, Value};
 use verif_smt::{Effort, Halt, Solver};
 
-use crate::engine::{Context, Engine, Finding, Lemmas, instantiate, is_nonlinear};
+use crate::engine::{Context, Engine, Finding, Lemmas, instantiate, is_linear, is_nonlinear};
 use crate::graph::{self, Component};
 use crate::query::{Entailment, broken, entails};
 use crate::run::Executors;
 use conjecture::Conjecture;
 use space::Space;
+
+/// With fewer components than this, octagons cost too little for a round without them to pay.
+const LEAST_FOR_BOXES: usize = 6;
 
 /// How many samples a conjecture starts from.
 const MOST_SAMPLES: usize = 600;
@@ -29,16 +32,21 @@ const MOST_SAMPLES: usize = 600;
 /// How many steps are run from a new point, to find more of them without the solver.
 const STEPS_FROM_POINT: usize = 16;
 
+/// A component with more subterms than this gets more effort.
+const USUAL_SIZE: f64 = 80.0;
+
 /// A larger constraint is not repeated in each question.
 const MOST_RETOLD: usize = 100;
 
 /// What it costs to ask about a lemma, beside the work that the solver counts.
 const EFFORT_PER_LEMMA: u64 = 20;
 
-/// The formulas that a conjecture may use. Each shape includes the first.
+/// The formulas that a conjecture may use. Each shape includes the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Shape {
-    /// Affine equalities, octagons, and the comparisons and assertions of the text.
+    /// Affine equalities, intervals, and the comparisons and assertions of the text.
+    Boxes,
+    /// Octagons.
     Convex,
     /// Polynomial equalities, congruences, and bounds on more sums.
     Polynomial,
@@ -62,9 +70,11 @@ impl Engine for Guess {
     fn run(&self, context: &mut Context) -> Result<Finding, Halt> {
         let (system, effort) = (&context.system, context.effort(self.effort));
         let components = graph::components(system);
+        if self.shape == Shape::Boxes && components.len() < LEAST_FOR_BOXES {
+            return Ok(Finding::Nothing);
+        }
         let hints = hints::collect(system, &components);
-        let is_linear =
-            !graph::relevant_clauses(system).into_iter().flat_map(|id| system.clauses[id].terms()).any(is_nonlinear);
+        let is_linear = is_linear(system);
         let executors = Executors::new(system, context.random.fork());
         let (facts, conjectures) = (context.facts.clone(), Map::default());
         let mut houdini = Houdini {
@@ -111,6 +121,8 @@ impl Houdini<'_> {
     fn weaken(&mut self, component: &Component, solver: &mut Solver, effort: Effort) -> Result<bool, Halt> {
         self.steps = component.steps.iter().copied().collect();
         let mut pending: Set<ClauseId> = component.entries.iter().chain(&self.steps).copied().collect();
+        let size = Term::size(pending.iter().flat_map(|&id| self.system.clauses[id].terms()));
+        let effort = effort.times((size as f64 / USUAL_SIZE).clamp(1.0, 2.0));
         self.most_spent = solver.spent().0 + effort.0;
         while let Some(id) = pending.shift_remove_index(0) {
             let constraint = &self.system.clauses[id].constraint;

@@ -72,7 +72,12 @@ fn search(vars: &[Term], columns: &[Vec<u64>], weights: &[usize], most_monomials
             );
             basis.push(monomial);
         } else {
-            found.extend(equality(vars, basis.iter().chain([&monomial]).zip(&entries[points..])));
+            // Beside a simpler equality, a long one is mostly an accident of the samples.
+            let most_summands = if found.is_empty() { MOST_SUMMANDS } else { MOST_SUMMANDS / 2 };
+            let is_short = entries[points..].iter().filter(|&&entry| entry != 0).count() <= most_summands;
+            found.extend(
+                is_short.then(|| equality(vars, basis.iter().chain([&monomial]).zip(&entries[points..]))).flatten(),
+            );
             leading.push(monomial);
         }
     }
@@ -114,7 +119,7 @@ fn equality<'a>(vars: &[Term], summands: impl Iterator<Item = (&'a Monomial, &'a
     let mut used = summands.iter().flat_map(|(monomial, _)| monomial.iter());
     // An equality in one variable only lists the few values that it has had.
     let is_relation = used.next().is_some_and(|first| used.any(|other| other != first));
-    if !is_relation || summands.len() > MOST_SUMMANDS || summands.iter().all(|(monomial, _)| monomial.len() < 2) {
+    if !is_relation || summands.iter().all(|(monomial, _)| monomial.len() < 2) {
         return None;
     }
     let scale =

@@ -27,7 +27,10 @@ pub(super) struct Template {
     pub form: Form,
     /// The bounds that are likely, in rising order.
     pub thresholds: Vec<i128>,
+    /// Whether it has a product or a division.
     pub is_product: bool,
+    /// Whether it is neither of the text nor an octagon. There are many such, and few have a bound.
+    pub is_far_fetched: bool,
 }
 
 pub(super) struct Space {
@@ -64,9 +67,14 @@ impl Space {
         let is_plain = |&i: &usize| *params[i].ty() == Type::Int && !hints.noise.contains(&*params[i]);
         let plain: Vec<usize> = (0..params.len()).filter(is_plain).collect();
         let mut dimensions: Set<Term> = plain.iter().map(|&i| params[i].term()).collect();
-        let monomials = compared.iter().flat_map(Polynomial::iter).filter(|(monomial, _)| !monomial.is_empty());
+        // A guard's remainder tells cases apart, but only an assertion's is worth the hard queries of being a dimension.
+        let wanted: Vec<Polynomial> =
+            tests.iter().filter(|test| !has_division(test) || asserted.contains(test)).filter_map(difference).collect();
+        let monomials = wanted.iter().flat_map(Polynomial::iter).filter(|(monomial, _)| !monomial.is_empty());
         dimensions.extend(monomials.map(|(monomial, _)| Term::product(monomial.iter().cloned())));
-        dimensions.extend(params.iter().flat_map(|param| integer_fields(system, param, 2)));
+        dimensions.extend(
+            params.iter().filter(|param| *param.ty() != Type::Int).flat_map(|param| integer_fields(system, param, 2)),
+        );
         dimensions.truncate(plain.len() + MOST_DERIVED);
 
         let flags = params.iter().filter(|param| *param.ty() == Type::Bool).map(Var::term);
@@ -76,7 +84,7 @@ impl Space {
             .chain(equal_pairs(&params));
         let guards = hints.guards.iter().filter(is_signal);
         let splits: Set<Term> = match shape {
-            Shape::Convex | Shape::Polynomial => Set::default(),
+            Shape::Boxes | Shape::Convex | Shape::Polynomial => Set::default(),
             Shape::Phases => guards.flat_map(|guard| split(guard, false)).collect(),
             Shape::Cases => guards
                 .chain(hints.initial.first())
@@ -87,10 +95,10 @@ impl Space {
                 .collect(),
         };
         let has_remainder =
-            tests.iter().any(|test| test.any(|part| matches!(part.as_app(), Some((Op::Mod | Op::Div, _)))));
+            if shape <= Shape::Convex { asserted.iter().any(has_division) } else { tests.iter().any(has_division) };
         let mut space = Space {
             shape,
-            has_congruences: has_remainder || (shape != Shape::Convex && is_linear),
+            has_congruences: has_remainder || (shape > Shape::Convex && is_linear),
             has_polynomials: shape == Shape::Polynomial || !is_linear,
             candidates: Vec::from_iter(candidates.collect::<Set<_>>()),
             splits: Vec::from_iter(splits),
@@ -123,7 +131,10 @@ impl Space {
         let plain = self.plain.len();
         let factors = constants.iter().filter_map(|n| i32::try_from(n.abs()).ok()).filter(|&n| n > 1).map(i64::from);
         let factors: Set<i64> = [2].into_iter().chain(factors).collect();
-        for (j, i) in (0..plain).filter(|_| plain <= MOST_PAIRED).flat_map(|j| (0..j).map(move |i| (j, i))) {
+        for (j, i) in (0..plain)
+            .filter(|_| plain <= MOST_PAIRED && self.shape != Shape::Boxes)
+            .flat_map(|j| (0..j).map(move |i| (j, i)))
+        {
             for a in [1, -1] {
                 add(vec![(i, 1), (j, a)], &[]);
                 for k in (j + 1..plain).filter(|_| self.shape == Shape::Polynomial && plain <= MOST_TRIPLED) {
@@ -149,12 +160,17 @@ impl Space {
             }
         }
         let template = |(form, mut thresholds): (Form, Vec<i128>)| {
-            // A bound on a product is costly to check, so it must be one that the text suggests.
-            let is_product = form.iter().any(|&(dimension, _)| is_nonlinear(&self.dimensions[dimension]));
+            // A bound on a product or a remainder is costly to check, so it must be one that the text suggests.
+            let is_product = form
+                .iter()
+                .map(|&(dimension, _)| &self.dimensions[dimension])
+                .any(|d| is_nonlinear(d) || has_division(d));
+            let is_far_fetched =
+                thresholds.is_empty() && form.iter().map(|(_, coefficient)| coefficient.abs()).sum::<i64>() > 2;
             thresholds.extend([-1, 0, 1].into_iter().filter(|_| !is_product));
             thresholds.sort_unstable();
             thresholds.dedup();
-            Template { form, thresholds, is_product }
+            Template { form, thresholds, is_product, is_far_fetched }
         };
         forms.into_iter().map(template).collect()
     }
@@ -188,6 +204,10 @@ impl Space {
         let derived = self.dimensions.iter().skip(self.plain.len()).map(|term| valuation.value(term)?.as_int());
         Some(Point { coordinates: plain.chain(derived).collect::<Option<_>>()?, valuation })
     }
+}
+
+fn has_division(term: &Term) -> bool {
+    term.any(|part| matches!(part.as_app(), Some((Op::Mod | Op::Div, _))))
 }
 
 /// `left - right`, if the test compares integers, and every part of that has a value at every point.

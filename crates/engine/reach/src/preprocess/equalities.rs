@@ -16,15 +16,20 @@ pub(super) fn eliminate(derived: Derived, deadline: Deadline) -> Option<Derived>
     let mut derived = derived.substitute(&mut Substitution::default());
     let bound = separate_arguments(&mut derived.clause);
     for _ in (0..MOST_ROUNDS).take_while(|_| deadline.check().is_ok()) {
-        let mut definitions = Map::default();
-        for conjunct in conjuncts(&derived.clause.constraint) {
-            definitions.extend(definition(&conjunct, |var| !bound.contains(var) && !definitions.contains_key(var)));
-        }
-        let Some(mut substitution) = resolve(&definitions) else { break };
+        let Some(mut substitution) = solution(&conjuncts(&derived.clause.constraint), &bound) else { break };
         derived = derived.substitute(&mut substitution);
     }
     derived.clause.constraint = Term::and(conjuncts(&derived.clause.constraint));
     (derived.clause.constraint.as_bool() != Some(false)).then_some(derived)
+}
+
+/// Values that the conjuncts force on some variables other than the `fixed` ones.
+pub(crate) fn solution(conjuncts: &Set<Term>, fixed: &Set<Var>) -> Option<Substitution> {
+    let mut definitions = Map::default();
+    for conjunct in conjuncts {
+        definitions.extend(definition(conjunct, |var| !fixed.contains(var) && !definitions.contains_key(var)));
+    }
+    resolve(&definitions)
 }
 
 /// Makes the body's arguments distinct variables, and returns them.

@@ -10,7 +10,7 @@ use verif_ir::horn::{Clause, ClauseId, Derivation, PredicateId, Step, System};
 use verif_ir::{Deadline, Set, Substitution, Term, Var};
 
 use crate::engine::Lemmas;
-pub(crate) use equalities::conjuncts;
+pub(crate) use equalities::{conjuncts, solution};
 
 /// A simplified clause, and the original steps that one step of it stands for. The last of them derives its head.
 #[derive(Clone)]

@@ -6,13 +6,15 @@ use verif_ir::horn::{ClauseId, Derivation, PredicateId, Step, System};
 use verif_ir::{Deadline, Expired, Map, Set, Value};
 use verif_smt::Halt;
 
-use crate::engine::{Context, Engine, Finding};
+use crate::engine::{Context, Engine, Finding, is_linear};
 use crate::graph::{self, Component};
 use crate::outline;
 pub(crate) use executor::Executors;
 
 /// The work of a step in a system of ordinary size. Larger clauses get fewer steps.
 const WORK_PER_STEP: usize = 400;
+
+const LEAST_POLYNOMIAL_WALKS: usize = 100;
 
 /// How often a clause is tried on different premises before a walk does without it.
 const ATTEMPTS: usize = 6;
@@ -69,9 +71,11 @@ impl Engine for Run {
         let components = graph::components(system);
         // Long walks through every one of many components would take time without end.
         let length = (self.length as f64 * context.budget / (components.len() as f64).sqrt()) as usize;
+        // Polynomial equalities are told from chance only by many samples.
+        let walks = if is_linear(system) { self.walks } else { self.walks.max(LEAST_POLYNOMIAL_WALKS) };
         for component in &components {
-            let most_work = walker.executors.work + self.walks * length.max(8) * WORK_PER_STEP;
-            for walk in 0..self.walks {
+            let most_work = walker.executors.work + walks * length.max(8) * WORK_PER_STEP;
+            for walk in 0..walks {
                 walker.walk(component, if walk % 3 == 1 { length / 4 } else { length }.max(4), most_work)?;
             }
         }
