@@ -25,9 +25,13 @@ impl Language for Imp {
         &["imp"]
     }
 
-    fn load(&self, file: &Arc<SourceFile>, _: &mut Sources, _: &LoadOptions) -> Loaded {
-        match parser::parse(file) {
-            Ok(block) => Loaded { module: Some(lower::lower(&block, file)), diagnostics: Vec::new() },
+    fn load(&self, file: &Arc<SourceFile>, sources: &mut Sources, options: &LoadOptions) -> Loaded {
+        let given = options.expression.as_ref().map(|text| sources.add_text("<expression>", text));
+        let block = if file.text.is_empty() && given.is_some() { Ok(Vec::new()) } else { parser::parse(file) };
+        match block.and_then(|block| Ok((block, given.as_deref().map(parser::parse_expression).transpose()?))) {
+            Ok((block, last)) => {
+                Loaded { module: Some(lower::lower(&block, last.as_ref(), file, sources)), diagnostics: Vec::new() }
+            }
             Err(errors) => Loaded::invalid(errors),
         }
     }

@@ -3,23 +3,43 @@
 use std::sync::Arc;
 
 use verif_ir::{
-    Assumption, Block, Loop, LoopId, Map, Module, Obligation, ObligationId, Op, Procedure, Program, Set, Statement,
-    StatementKind, Subject, Term, Type, Var,
+    Assumption, Block, Interface, Loop, LoopId, Map, Module, Obligation, ObligationId, Op, Procedure, Program, Set,
+    Statement, StatementKind, Subject, Term, Type, Var,
 };
-use verif_source::{SourceFile, Span};
+use verif_source::{SourceFile, Sources, Span};
 
 use crate::print::Printer;
 use crate::syntax::{self, Expression, ExpressionKind};
 
 const DEFINITION: &str = "main";
 
-pub fn lower(block: &[syntax::Statement], file: &Arc<SourceFile>) -> Module {
+/// `last` is evaluated after the block, and is the procedure's result.
+pub fn lower<'a>(
+    block: &[syntax::Statement<'a>],
+    last: Option<&Expression<'a>>,
+    file: &Arc<SourceFile>,
+    sources: &'a Sources,
+) -> Module {
     let (vars, inputs, assigned, obligations, assumptions, headers) = Default::default();
-    let mut lowering = Lowering { file, vars, inputs, assigned, obligations, assumptions, headers };
-    let body = lowering.block(block);
-    let (inputs, locals) = lowering.vars.into_values().partition(|var| lowering.inputs.contains(var));
+    let mut lowering = Lowering { sources, vars, inputs, assigned, obligations, assumptions, headers };
+    let mut body = lowering.block(block);
+    let result = last.map(|last| {
+        let value = lowering.checked(last, &mut body);
+        let result = Var::new("result", value.ty().clone());
+        body.push(Statement { span: last.span, kind: StatementKind::Assign(result.clone(), value) });
+        result
+    });
+    let (inputs, locals) =
+        lowering.vars.into_values().chain(result.clone()).partition(|var| lowering.inputs.contains(var));
     let span = block.first().map_or(file.line(1), |first| first.span);
-    let procedure = Procedure { name: DEFINITION.into(), span, inputs, locals, body, interface: Default::default() };
+    let procedure = Procedure {
+        name: DEFINITION.into(),
+        span,
+        inputs,
+        locals,
+        body,
+        interface: Interface { result, ..Interface::default() },
+    };
     Module {
         subject: Subject::Program(Program { procedures: vec![procedure], ..Program::default() }),
         obligations: lowering.obligations,
@@ -29,7 +49,7 @@ pub fn lower(block: &[syntax::Statement], file: &Arc<SourceFile>) -> Module {
 }
 
 struct Lowering<'a> {
-    file: &'a SourceFile,
+    sources: &'a Sources,
     vars: Map<&'a str, Var>,
     /// The variables that some path reads before it assigns them.
     inputs: Set<Var>,
@@ -48,7 +68,7 @@ impl<'a> Lowering<'a> {
 
     /// The source text on one line, without comments.
     fn text(&self, span: Span) -> String {
-        let lines = self.file.text[span.range()].split(['\r', '\n']);
+        let lines = self.sources.text(span).split(['\r', '\n']);
         let code = lines.map(|line| line.split_once("//").map_or(line, |(code, _)| code));
         code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
     }

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use dashu::base::{Gcd, UnsignedAbs};
 use verif_ir::{IBig, Set, Term};
 
+/// A long equation with a larger coefficient comes from having few points, and can stall the solver.
+const MOST_COEFFICIENT: u32 = 1_000;
+
 /// That the sum of the dimensions times their coefficients is `total`.
 struct Equation {
     /// A dimension that no other equation has.
@@ -70,7 +73,10 @@ impl Hull {
     }
 
     pub fn lemmas(&self, dimensions: &Set<Term>) -> impl Iterator<Item = Term> {
-        self.0.iter().map(|equation| {
+        let is_large = |coefficient: &IBig| coefficient.unsigned_abs() > MOST_COEFFICIENT.into();
+        let is_accident =
+            move |equation: &Equation| equation.coefficients.len() > 3 && equation.coefficients.values().any(is_large);
+        self.0.iter().filter(move |equation| !is_accident(equation)).map(|equation| {
             let sum = Term::linear(
                 equation.coefficients.iter().map(|(&dimension, c)| (c.clone(), dimensions[dimension].clone())),
             );

@@ -38,8 +38,8 @@ const USUAL_SIZE: f64 = 80.0;
 /// A larger constraint is not repeated in each question.
 const MOST_RETOLD: usize = 100;
 
-/// What it costs to ask about a lemma, beside the work that the solver counts.
-const EFFORT_PER_LEMMA: u64 = 20;
+/// What it costs to build and send a term, beside the work that the solver counts.
+const EFFORT_PER_SUBTERM: u64 = 10;
 
 /// The formulas that a conjecture may use. Each shape includes the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,7 +127,7 @@ impl Houdini<'_> {
         while let Some(id) = pending.shift_remove_index(0) {
             let constraint = &self.system.clauses[id].constraint;
             let size = Term::size([constraint]);
-            self.charge(size / 4);
+            self.charge(size);
             // A large constraint is told to the solver once. A small one may simplify with each question.
             let (told, untold) = if size > MOST_RETOLD && !is_nonlinear(constraint) {
                 (constraint.conjuncts(), &[][..])
@@ -154,8 +154,8 @@ impl Houdini<'_> {
     }
 
     /// Counts work that the solver does not.
-    fn charge(&mut self, lemmas: usize) {
-        self.most_spent = self.most_spent.saturating_sub(lemmas as u64 * EFFORT_PER_LEMMA);
+    fn charge(&mut self, subterms: usize) {
+        self.most_spent = self.most_spent.saturating_sub(subterms as u64 * EFFORT_PER_SUBTERM);
     }
 
     /// Checks one clause. Returns the predicates whose conjectures that has changed: none if it holds.
@@ -179,7 +179,7 @@ impl Houdini<'_> {
         let lemmas: Vec<Term> =
             self.conjectures[&head.predicate].lemmas().into_iter().filter(|lemma| !known.contains(lemma)).collect();
         let conclusions = instantiate(self.system, &lemmas, head);
-        self.charge(premises.len() + conclusions.len() + 10);
+        self.charge(Term::size(premises.iter().chain(&conclusions)) + premises.len() + conclusions.len() + 40);
         let conjecture = &mut self.conjectures[&head.predicate];
         let mut changed = Set::from_iter([head.predicate]);
         let hopeless = match entails(solver, &premises, &conclusions, &clause.vars, effort)? {

@@ -8,8 +8,9 @@ use verif_ir::{Kind, Map, Op, Term, Type, Value};
 
 use verif_quickcheck::Generator;
 
-/// A fact with a larger number is not derived.
+/// A fact with a larger number, or with an argument of more parts, is not derived.
 const MOST_BITS: usize = 256;
+const MOST_PARTS: usize = 100;
 
 /// The system's clauses, each compiled when it is first applied.
 pub(crate) struct Executors<'a> {
@@ -50,8 +51,20 @@ impl<'a> Executors<'a> {
         circuit.body.iter().zip(body).for_each(|(&var, value)| attempt.cells[var] = Cell::Known(value.clone()));
         let result = attempt.solve(circuit, &mut self.generator);
         self.work += attempt.work;
-        result.filter(|(_, args)| args.iter().all(|arg| arg.big_bits() <= MOST_BITS))
+        result.filter(|(_, args)| args.iter().all(|arg| is_small(arg, &mut { MOST_PARTS })))
     }
+}
+
+fn is_small(value: &Value, parts_left: &mut usize) -> bool {
+    *parts_left = parts_left.saturating_sub(1);
+    *parts_left > 0
+        && match value {
+            Value::Data(data) => data.fields.iter().all(|field| is_small(field, parts_left)),
+            Value::Array(array) => {
+                array.entries.values().chain([&array.default]).all(|element| is_small(element, parts_left))
+            }
+            _ => value.big_bits() <= MOST_BITS,
+        }
 }
 
 /// A clause's terms, numbered. Its variables come first.

@@ -118,7 +118,11 @@ impl Walker<'_> {
             let mut clauses: Vec<ClauseId> =
                 self.uses[predicate].iter().copied().filter(|id| steps.contains(id)).collect();
             self.random.shuffle(&mut clauses);
-            if let Some(next) = clauses.iter().chain(&clauses).find_map(|&clause| self.apply(clause, Some(fact))) {
+            // A clause with several premises needs luck with the others too.
+            let tries = if clauses.iter().any(|&id| self.system.clauses[id].body.len() > 1) { 2 * ATTEMPTS } else { 2 };
+            if let Some(next) =
+                clauses.iter().cycle().take(tries * clauses.len()).find_map(|&clause| self.apply(clause, Some(fact)))
+            {
                 path.push(next);
                 setbacks = 0;
             } else {
@@ -139,9 +143,10 @@ impl Walker<'_> {
 
     fn premise(&mut self, predicate: PredicateId) -> Option<usize> {
         let (ends, all) = (&self.samples.ends[predicate], &self.samples.by_predicate[predicate]);
-        let among = match self.random.u8(..4) {
-            0 | 1 if !ends.is_empty() => ends,
-            2 => &all[all.len().saturating_sub(4)..],
+        let among = match self.random.u8(..5) {
+            0 | 4 if !ends.is_empty() => ends,
+            0 | 1 => &all[all.len().saturating_sub(2)..],
+            2 => &all[all.len().saturating_sub(6)..],
             _ => all,
         };
         self.random.choice(among).copied()

@@ -14,6 +14,15 @@ pub fn condition<'a>(cursor: &mut Cursor<'a>) -> Parsed<Expression<'a>> {
     as_condition(expression, cursor)
 }
 
+pub fn any<'a>(cursor: &mut Cursor<'a>) -> Parsed<Expression<'a>> {
+    let expression = disjunction(cursor)?;
+    if matches!(expression.kind, ExpressionKind::Name("true" | "false")) {
+        as_condition(expression, cursor)
+    } else {
+        Ok(expression)
+    }
+}
+
 pub fn number<'a>(cursor: &mut Cursor<'a>) -> Parsed<Expression<'a>> {
     as_number(disjunction(cursor)?)
 }

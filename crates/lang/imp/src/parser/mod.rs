@@ -15,6 +15,14 @@ pub fn parse(file: &SourceFile) -> Result<Vec<Statement<'_>>, Vec<Diagnostic>> {
     if parser.errors.is_empty() { Ok(block) } else { Err(parser.errors) }
 }
 
+/// Reads a text that is one number or condition.
+pub fn parse_expression(file: &SourceFile) -> Result<Expression<'_>, Vec<Diagnostic>> {
+    let mut cursor = Cursor::new(file);
+    let expression =
+        expression::any(&mut cursor).and_then(|found| cursor.expect(Token::End, "an operator").map(|()| found));
+    expression.map_err(|error| vec![*error])
+}
+
 struct Parser<'a> {
     cursor: Cursor<'a>,
     file: &'a SourceFile,
