@@ -14,15 +14,15 @@ struct Script<'a> {
     printer: &'a Printer,
     program: &'a mut Program,
     cells: &'a [Value],
-    /// The variable of each cell that has been declared.
-    names: Map<usize, String>,
+    /// The variable of each cell that has been declared, and its type.
+    names: Map<usize, (String, Type)>,
     /// The variables to declare, each with its type and its value.
     declarations: Vec<[String; 3]>,
     /// The cells that are being written, and those that were first written with null for a reference to one of them.
     open: Vec<(usize, Type)>,
     unfinished: Map<usize, Type>,
-    /// Whether a literal so far could be meant as either of two members of a union.
-    is_ambiguous: bool,
+    /// Whether the text so far is ambiguous, or has a variable where a constraint is wanted.
+    needs_cast: bool,
 }
 
 pub fn write(
@@ -40,7 +40,7 @@ pub fn write(
         declarations: Vec::new(),
         open: Vec::new(),
         unfinished: Map::default(),
-        is_ambiguous: false,
+        needs_cast: false,
     };
     let (inputs, last) = match job {
         Job::Callable(instance) => script.call(instance, args)?,
@@ -59,7 +59,7 @@ pub fn write(
     let mut links = Vec::new();
     for (address, target) in std::mem::take(&mut script.unfinished) {
         let content = script.typed_value(cells.get(address)?, target, None, false)?.1;
-        links.push((format!("*{}", script.names.get(&address)?), content));
+        links.push((format!("*{}", script.names.get(&address)?.0), content));
     }
     let declared = script.declarations.iter().map(|[ty, name, value]| format!("{ty} {name} = {value}; "));
     let expression =
@@ -122,9 +122,9 @@ impl Script<'_> {
         name: Option<&str>,
         needs_cast: bool,
     ) -> Option<(String, String)> {
-        let outer = std::mem::replace(&mut self.is_ambiguous, needs_cast);
+        let outer = std::mem::replace(&mut self.needs_cast, needs_cast);
         let text = self.value(value, ty, name)?;
-        let needs_cast = std::mem::replace(&mut self.is_ambiguous, outer);
+        let needs_cast = std::mem::replace(&mut self.needs_cast, outer);
         Some((text.clone(), if needs_cast { format!("({}) {text}", self.spell(ty)) } else { text }))
     }
 
@@ -134,15 +134,19 @@ impl Script<'_> {
         let members = self.program.types.members(ty);
         let mut shapes: Vec<Kind> = members.into_iter().map(|member| self.program.types.shape(member)).collect();
         shapes.retain(|shape| lower::tags(shape).is_some_and(|tags| tags.iter().all(|tag| has(value, tag))));
-        self.is_ambiguous |= shapes.len() > 1;
+        self.needs_cast |= shapes.len() > 1;
         let shape = shapes.first().cloned().unwrap_or(Kind::Any);
         match (content, shape) {
             (Value::Ref(address), _) if self.open.iter().any(|cell| cell.0 == *address) => {
                 self.unfinished.extend(self.open.last().copied());
                 is_subtype(&mut self.program.types, Type::NULL, ty, Rule::Certain).then(|| "null".into())
             }
-            (Value::Ref(address), Kind::Reference(target)) => self.cell(*address, target, name),
-            (Value::Ref(address), _) => self.cell(*address, Type::ANY, name),
+            (Value::Ref(address), shape) => {
+                let target = if let Kind::Reference(target) = shape { target } else { Type::ANY };
+                let (variable, declared) = self.cell(*address, target, name)?;
+                self.needs_cast |= !is_subtype(&mut self.program.types, declared, ty, Rule::Unambiguous);
+                Some(variable)
+            }
             (Value::Function(function), _) => {
                 let ty = *self.printer.origins.signatures.get_index(function.signature as usize)?;
                 let (FunctionBody::Constant(result), Kind::Callable(own)) =
@@ -183,7 +187,7 @@ impl Script<'_> {
         Some(format!("&({parameters} -> {})", self.typed_value(result, signature.result, None, false)?.1))
     }
 
-    fn cell(&mut self, address: usize, target: Type, name: Option<&str>) -> Option<String> {
+    fn cell(&mut self, address: usize, target: Type, name: Option<&str>) -> Option<(String, Type)> {
         if let Some(known) = self.names.get(&address) {
             return Some(known.clone());
         }
@@ -193,8 +197,8 @@ impl Script<'_> {
         let name = name.map_or_else(|| format!("_cell{}", self.declarations.len() + 1), str::to_string);
         let reference = self.program.types.intern(Kind::Reference(target));
         self.declarations.push([self.spell(reference), name.clone(), format!("new {content}")]);
-        self.names.insert(address, name.clone());
-        Some(name)
+        self.names.insert(address, (name.clone(), reference));
+        Some((name, reference))
     }
 }
 

@@ -26,6 +26,12 @@ fn a_call_casts_what_would_be_ambiguous() {
 }
 
 #[test]
+fn a_call_casts_a_reference_to_its_constrained_type() {
+    let text = "method get(Positive p) -> int:\n  return *p\ntype Positive is (&int p) where *p > 0";
+    assert_eq!(run(text, &first_call(text, &[Value::Ref(0)], &[Value::Int(3).boxed()])), "3");
+}
+
+#[test]
 fn a_made_up_function_is_a_lambda() {
     let text = "function apply<T>(function(T)->(int) f, T x) -> int:\n  return f(x)";
     let input = Input::new(text);
