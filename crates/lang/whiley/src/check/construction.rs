@@ -134,13 +134,9 @@ fn lambda(
             return Err(Diagnostic::error(written.ty.span, message).into());
         }
     }
-    // What was tried under another reading of this lambda names other variables.
-    let outer = std::mem::take(&mut cx.tried);
     // A counterexample needs a method that does nothing, which no expression is.
     let result = wanted.as_ref().map(|wanted| wanted.result).filter(|&result| !cx.is_script || result != Type::UNIT);
-    let body = expression::elaborate(cx, body, result);
-    cx.tried = outer;
-    let body = body?;
+    let body = expression::elaborate(cx, body, result)?;
     let (is_method, result) = match wanted {
         Some(wanted) => (wanted.is_method, wanted.result),
         None => (effects::needs_method(cx.program, body), cx.type_of(body)),

@@ -25,12 +25,6 @@ impl From<Diagnostic> for Refusal {
 
 pub type Checked<T> = Result<T, Refusal>;
 
-/// Marks where a scope's variables start.
-pub struct Scope {
-    outer: usize,
-    first_inner: LocalId,
-}
-
 pub struct Context<'a> {
     pub program: &'a mut Program,
     pub names: &'a Names,
@@ -40,6 +34,7 @@ pub struct Context<'a> {
     pub template: Vec<Symbol>,
     /// No variable hides another. One whose declaration was refused has no id.
     pub scope: IndexMap<Symbol, Option<LocalId>, FxBuildHasher>,
+    declared: FxHashMap<Span, LocalId>,
     /// In the constraint of a record type, the record whose fields stand as variables.
     pub subject: Option<LocalId>,
     /// The public declaration whose interface is being checked, which may name nothing private.
@@ -68,6 +63,7 @@ impl<'a> Context<'a> {
             errors,
             template: Vec::new(),
             scope: IndexMap::default(),
+            declared: FxHashMap::default(),
             subject: None,
             exposed: None,
             is_script: false,
@@ -123,9 +119,12 @@ impl<'a> Context<'a> {
         Ok(found)
     }
 
+    /// Text that is checked again declares the same variable again, so what is remembered of it stays true.
     pub fn add_local(&mut self, name: Name, ty: Type, is_final: bool) -> LocalId {
-        self.program.locals.push(Local { name, ty, is_final });
-        LocalId(self.program.locals.len() - 1)
+        *self.declared.entry(name.span).or_insert_with(|| {
+            self.program.locals.push(Local { name, ty, is_final });
+            LocalId(self.program.locals.len() - 1)
+        })
     }
 
     /// Brings a variable into scope.
@@ -143,20 +142,16 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    pub fn open_scope(&self) -> Scope {
-        Scope { outer: self.scope.len(), first_inner: LocalId(self.program.locals.len()) }
-    }
-
-    pub fn close_scope(&mut self, scope: Scope) {
-        self.scope.truncate(scope.outer);
-        self.facts.forget_from(scope.first_inner);
+    /// Forgets all but the first `outer` variables in scope.
+    pub fn close_scope(&mut self, outer: usize) {
+        self.scope.drain(outer..).filter_map(|variable| variable.1).for_each(|local| self.facts.forget(local));
     }
 
     /// Forgets afterwards the variables that `check` declares.
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.open_scope();
+        let outer = self.scope.len();
         let result = check(self);
-        self.close_scope(scope);
+        self.close_scope(outer);
         result
     }
 

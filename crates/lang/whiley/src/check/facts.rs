@@ -5,6 +5,7 @@ use crate::types::{Kind, Type, narrowing};
 
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
+    /// Sorted.
     narrowed: Vec<(LocalId, Type)>,
     pub is_unreachable: bool,
 }
@@ -19,21 +20,21 @@ impl Facts {
     }
 
     pub fn narrowed(&self, local: LocalId) -> Option<Type> {
-        self.narrowed.iter().find(|fact| fact.0 == local).map(|fact| fact.1)
+        self.narrowed.binary_search_by_key(&local, |fact| fact.0).ok().map(|position| self.narrowed[position].1)
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(LocalId) -> bool) {
+        self.narrowed.retain(|fact| keep(fact.0));
     }
 
     pub fn forget(&mut self, local: LocalId) {
-        self.narrowed.retain(|fact| fact.0 != local);
-    }
-
-    pub fn forget_from(&mut self, first: LocalId) {
-        self.narrowed.retain(|fact| fact.0 < first);
+        self.retain(|other| other != local);
     }
 
     pub fn set(&mut self, program: &Program, local: LocalId, ty: Type) {
         self.forget(local);
         if ty != program[local].ty {
-            self.narrowed.push((local, ty));
+            self.narrowed.insert(self.narrowed.partition_point(|fact| fact.0 < local), (local, ty));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Types that are defined by themselves.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use verif_source::{Diagnostic, limits};
 
 use crate::typed::Program;
@@ -24,21 +24,25 @@ pub fn check(program: &mut Program, errors: &mut Vec<Diagnostic>) {
         }
     }
     pending.sort_unstable();
-    let mut refuse = |id: usize, problem: &str| {
+    let refusal = |id: usize, problem: &str| {
         let name = &program.constraints[id].name;
-        let error = Diagnostic::error(name.span, format!("`{}` {problem}", name.text));
-        errors
-            .push(error.help("a recursive type needs a base case and a record or an array, as in `null|{List next}`"));
+        Diagnostic::error(name.span, format!("`{}` {problem}", name.text))
+            .help("a recursive type needs a base case and a record or an array, as in `null|{List next}`")
     };
     if !pending.is_empty() {
-        return pending.into_iter().for_each(|id| refuse(id, "has no values: it has no case that is not recursive"));
+        return errors
+            .extend(pending.into_iter().map(|id| refusal(id, "has no values: it has no case that is not recursive")));
     }
-    let mut clean = FxHashSet::default();
+    let mut heights = FxHashMap::default();
     for id in 0..types.definitions.len() {
         let body = types.definitions[id].body;
-        match (Unguarded { types, path: vec![DefinitionId(id)], clean: &mut clean }).strip(body) {
+        let mut unguarded = Unguarded { types, path: vec![DefinitionId(id)], heights: &mut heights, deepest: 0 };
+        match unguarded.strip(body) {
+            _ if unguarded.deepest > limits::NESTING => {
+                return errors.push(Diagnostic::too_deep(program.constraints[id].name.span));
+            }
             Some(body) => types.definitions[id].body = body,
-            None => return refuse(id, "is defined by itself"),
+            None => return errors.push(refusal(id, "is defined by itself")),
         }
     }
 }
@@ -58,24 +62,32 @@ fn has_base_case(types: &Types, ty: Type, grounded: &[bool]) -> bool {
 struct Unguarded<'a> {
     types: &'a mut Types,
     path: Vec<DefinitionId>,
-    /// Names from which no unguarded path leads to a cycle.
-    clean: &'a mut FxHashSet<Type>,
+    /// The names from which no unguarded path leads to a cycle, each with the length of its longest.
+    heights: &'a mut FxHashMap<Type, usize>,
+    /// The length of the longest path so far.
+    deepest: usize,
 }
 
 impl Unguarded<'_> {
     /// `ty` without those mentions. None if dropping them would change its meaning.
     fn strip(&mut self, ty: Type) -> Option<Type> {
         match self.types.kind(ty) {
-            Kind::Named(..) if self.clean.contains(&ty) => Some(ty),
+            Kind::Named(..) if let Some(height) = self.heights.get(&ty) => {
+                self.deepest = self.deepest.max(self.path.len() + height);
+                Some(ty)
+            }
             Kind::Named(id, arguments) if arguments.is_empty() && self.path.contains(&id) => Some(Type::VOID),
-            Kind::Named(..) if self.path.len() > limits::NESTING => None,
+            Kind::Named(..) if self.deepest > limits::NESTING => None,
             Kind::Named(id, _) => {
                 let body = self.types.unfold(ty);
                 self.path.push(id);
+                let outer = std::mem::replace(&mut self.deepest, self.path.len());
                 let stripped = self.strip(body)?;
                 self.path.pop();
+                let height = self.deepest - self.path.len();
+                self.deepest = self.deepest.max(outer);
                 if stripped == body {
-                    self.clean.insert(ty);
+                    self.heights.insert(ty, height);
                     return Some(ty);
                 }
                 (!self.types.is_constrained(ty)).then_some(stripped)

@@ -8,7 +8,7 @@ use super::context::{Checked, Context, Refusal};
 use super::facts::Facts;
 use super::{assignment, expression};
 use crate::syntax::{self, Literal, StatementKind as Syntax, UnaryOp};
-use crate::typed::{ExprId, ExprKind, Loop, LoopForm, Program, Statement, StatementKind, Switch};
+use crate::typed::{ExprId, ExprKind, LocalId, Loop, LoopForm, Program, Range, Statement, StatementKind, Switch};
 use crate::types::Type;
 use crate::types::relation::{Rule, is_subtype};
 
@@ -20,7 +20,7 @@ pub struct Flow<'a, 'b> {
     breaks: Option<Facts>,
     continues: Option<Facts>,
     /// Pairs of a loop and a variable that it does not keep narrowed. They outlive a pass, so that passes are few.
-    widened: FxHashSet<(Span, Span)>,
+    widened: FxHashSet<(Span, LocalId)>,
 }
 
 impl<'a, 'b> Flow<'a, 'b> {
@@ -33,9 +33,9 @@ impl<'a, 'b> Flow<'a, 'b> {
     }
 
     fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.cx.open_scope();
+        let outer = self.cx.scope.len();
         let result = check(self);
-        self.cx.close_scope(scope);
+        self.cx.close_scope(outer);
         result
     }
 
@@ -189,11 +189,7 @@ impl<'a, 'b> Flow<'a, 'b> {
         let (mut head, errors) = (self.leave(), self.cx.errors.len());
         let outer = (self.breaks.take(), self.continues.take());
         let checked = loop {
-            for (local, _) in head.all().to_vec() {
-                if self.widened.contains(&(span, self.cx.program[local].name.span)) {
-                    head.forget(local);
-                }
-            }
+            head.retain(|local| !self.widened.contains(&(span, local)));
             self.cx.facts = head.clone();
             let (checked, again) = self.pass(written, range.clone());
             let program = &mut *self.cx.program;
@@ -206,7 +202,7 @@ impl<'a, 'b> Flow<'a, 'b> {
             if lost.is_empty() {
                 break checked;
             }
-            self.widened.extend(lost.iter().map(|&(local, _)| (span, program[local].name.span)));
+            self.widened.extend(lost.iter().map(|&(local, _)| (span, local)));
             self.cx.errors.truncate(errors);
         };
         (self.breaks, self.continues) = outer;
@@ -214,7 +210,7 @@ impl<'a, 'b> Flow<'a, 'b> {
     }
 
     /// Leaves in the context what is known after the loop, and gives what is known when it goes round.
-    fn pass(&mut self, written: &syntax::Loop, range: Option<crate::typed::Range>) -> (Checked<Loop>, Facts) {
+    fn pass(&mut self, written: &syntax::Loop, range: Option<Range>) -> (Checked<Loop>, Facts) {
         (self.breaks, self.continues) = (Some(Facts::unreachable()), Some(Facts::unreachable()));
         let tests_last = matches!(written.form, syntax::LoopForm::DoWhile(_));
         let mut body = if tests_last { self.iteration(&written.body) } else { Vec::new() };

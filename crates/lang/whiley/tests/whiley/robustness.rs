@@ -51,10 +51,12 @@ fn the_way_a_file_was_saved_changes_nothing() {
 #[test]
 fn nesting_is_accepted_up_to_the_limit_and_refused_past_it() {
     on_large_stack(|| {
-        let shapes: [fn(usize) -> String; 7] = [
+        let shapes: [fn(usize) -> String; 9] = [
             |n| format!("int x = {}1{}", "(".repeat(n), ")".repeat(n)),
             |n| format!("int x = 1{}", " + 1".repeat(n)),
             |n| format!("int x = {}1", "- ".repeat(n)),
+            |n| (0..n).map(|i| format!("type T{i} is T{}\n", i + 1)).chain([format!("type T{n} is int")]).collect(),
+            |n| (0..n).fold("type T0 is int".into(), |text, i| text + &format!("\ntype T{} is T{i}", i + 1)),
             |n| format!("int{} x = []", "[]".repeat(n)),
             |n| format!("function f(int x) -> int:\n  return {}1{}", "f(".repeat(n), ")".repeat(n)),
             |n| format!("method m(int x):\n  if x == 0:\n    skip{}", "\n  else if x == 1:\n    skip".repeat(n)),
@@ -74,6 +76,19 @@ fn nested_overloaded_templates_are_checked_once_each() {
         let call = format!("{}[1]{}", "f(f(".repeat(100), "), [2])".repeat(100));
         assert_eq!(Input::with(text, evaluating(&call)).result(), "[1]");
     });
+}
+
+#[test]
+fn variables_bound_within_an_argument_survive_its_second_reading() {
+    let text = "function id<T>(T x) -> T:\n  return x\nfunction id<T>(T[] x) -> bool:\n  return true";
+    assert_eq!(Input::with(text, evaluating("id(all { i in 0..2 | id(i) < 2 })")).result(), "true");
+}
+
+#[test]
+fn nested_lambdas_are_checked_once_each() {
+    let text = "function f<T>(T x) -> int:\n  return 0\nfunction f<T>(T[] x) -> bool:\n  return true";
+    let lambdas = format!("{}1{}", "f(&(-> ".repeat(40), "))".repeat(40));
+    assert_eq!(Input::with(text, evaluating(&lambdas)).result(), "0");
 }
 
 #[test]
