@@ -9,6 +9,7 @@ mod samples;
 mod search;
 mod termination;
 mod text;
+mod trim;
 
 use verif_ir::horn::Encoding;
 use verif_ir::{LoopId, Procedure, Term};

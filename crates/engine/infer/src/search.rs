@@ -1,5 +1,4 @@
-//! Guesses annotations, keeps the largest set of them that is inductive (Houdini; Flanagan and Leino, 2001), and then
-//! drops those that no proof needs.
+//! Guesses annotations, keeps the largest set of them that is inductive (Houdini; Flanagan and Leino, 2001).
 
 use verif_eval::Site;
 use verif_ir::{Map, Nature, ObligationId, Op, ProcedureId, Set, Term, Trust};
@@ -8,9 +7,10 @@ use verif_smt::Halt;
 
 use crate::candidates::{Candidates, candidates};
 use crate::samples::Samples;
+use crate::trim::trim;
 
-/// How often a smaller set of annotations is tried.
-const MOST_TRIMS: usize = 160;
+/// The searches, by rising cost: whether contracts are inferred, and how many tiers of candidates are used.
+const SEARCHES: [(bool, usize); 5] = [(false, 1), (false, 2), (false, 3), (true, 1), (true, 3)];
 
 /// Obligations, by the procedure that checks them.
 pub type Goals = Map<ProcedureId, Set<ObligationId>>;
@@ -35,42 +35,56 @@ pub struct Inference {
 pub fn infer(prover: &mut Prover, request: &Request, found: &mut dyn FnMut(&Inference)) -> Result<(), Halt> {
     let context = prover.context;
     let mut search = Search { prover, request, samples: Samples::default(), candidates: Map::default() };
-    let (mut best, mut tried) = (Inference::default(), Set::default());
-    for (with_contracts, is_elaborate) in [(false, false), (false, true), (true, false), (true, true)] {
-        let open =
-            Vec::from_iter(request.goals.keys().copied().filter(|id| best.proved.get(id) != request.goals.get(id)));
-        let mut annotations = Set::from_iter(best.annotations.iter().cloned());
-        for site in sites(context, &open, with_contracts.then_some(request.internal)) {
-            let Candidates { simple, elaborate } = search.candidates(site);
-            annotations.extend(simple.iter().chain(elaborate.iter().filter(|_| is_elaborate)).cloned());
-        }
-        if annotations.iter().all(|annotation| tried.contains(annotation)) {
+    let (mut result, mut open, mut tried) = (Inference::default(), request.goals.clone(), Set::default());
+    for (with_contracts, tiers) in SEARCHES {
+        let sites = sites(context, &Vec::from_iter(open.keys().copied()), with_contracts.then_some(request.internal));
+        let mut new = Set::default();
+        sites.into_iter().for_each(|site| new.extend(search.candidates(site)[..tiers].iter().flatten().cloned()));
+        new.retain(|annotation| !result.annotations.contains(annotation));
+        if new.is_subset(&tried) {
             continue;
         }
-        tried.extend(annotations.iter().cloned());
-        let annotations = search.houdini(Vec::from_iter(annotations))?;
-        let mut proved = Goals::default();
-        for (&id, goals) in &request.goals {
-            let failing = search.prover.screen(id, &annotations, &|claim| is_among(claim, Some(goals)))?;
-            proved.insert(
-                id,
-                goals.iter().copied().filter(|&goal| !failing.contains(&Claim::Obligation(goal))).collect(),
-            );
+        tried.extend(new.iter().cloned());
+        let settled = result.annotations.len();
+        let annotations = search.houdini(result.annotations.iter().cloned().chain(new).collect(), settled)?;
+        let mut step = Inference { annotations, proved: Goals::default() };
+        for (&id, goals) in &mut open {
+            let failing = search.prover.screen(id, &step.annotations, &|claim| is_among(claim, Some(goals)))?;
+            let proved = Set::from_iter(goals.extract_if(.., |&goal| !failing.contains(&Claim::Obligation(goal))));
+            step.proved.extend((!proved.is_empty()).then_some((id, proved)));
         }
-        let count = |goals: &Goals| goals.values().map(Set::len).sum::<usize>();
-        let keeps_the_old = best.proved.iter().all(|(id, old)| old.is_subset(&proved[id]));
-        if keeps_the_old && count(&proved) > count(&best.proved) {
-            best = Inference { annotations, proved };
-            found(&best);
-            search.trim(&mut best)?;
-            found(&best);
+        open.retain(|_, goals| !goals.is_empty());
+        if !step.proved.is_empty() {
+            step.proved.iter().for_each(|(&id, proved)| result.proved.entry(id).or_default().extend(proved));
+            // Trimming takes time, and the proofs stand without it.
+            result.annotations.clone_from(&step.annotations);
+            found(&result);
+            trim(search.prover, &mut step, settled)?;
+            result.annotations = step.annotations;
+            found(&result);
         }
     }
     Ok(())
 }
 
-fn is_among(claim: Claim, goals: Option<&Set<ObligationId>>) -> bool {
+/// Whether the claim is that of an annotation after the first `settled`, which have been proved before.
+pub(crate) fn is_new(claim: Claim, settled: usize) -> bool {
+    matches!(claim, Claim::Annotation(index) if index >= settled)
+}
+
+pub(crate) fn is_among(claim: Claim, goals: Option<&Set<ObligationId>>) -> bool {
     matches!(claim, Claim::Obligation(goal) if goals.is_some_and(|goals| goals.contains(&goal)))
+}
+
+/// The procedures that must establish an annotation, and those that may rely on it. A contract is also used where it
+/// is written out within another.
+pub(crate) fn concerned<'a>(
+    context: &'a Context,
+    annotation: &Annotation,
+) -> impl Iterator<Item = ProcedureId> + use<'a> {
+    let (id, is_contract) = (annotation.procedure, !matches!(annotation.site, Site::Loop(_)));
+    let (ids, graph) = (context.program.ids(), &context.graph);
+    ids.filter(move |&other| other == id || (is_contract && graph.reached(other).contains(&id)))
 }
 
 fn callers(context: &Context, id: ProcedureId) -> impl Iterator<Item = ProcedureId> {
@@ -128,61 +142,24 @@ impl Search<'_, '_> {
                 self.samples.collect(context, entry, request.seed, self.prover.solver.deadline());
             }
             let found = candidates(context, site, &self.samples, request.can_say);
-            log::debug!(
-                "{site:?}: {:?}",
-                Vec::from_iter(found.simple.iter().chain(&found.elaborate).map(Annotation::formula))
-            );
+            log::debug!("{site:?}: {:?}", Vec::from_iter(found.iter().flatten().map(Annotation::formula)));
             found
         })
     }
 
-    /// The procedures that must establish an annotation, and those that may rely on it.
-    fn concerned(&self, annotation: &Annotation) -> impl Iterator<Item = ProcedureId> {
-        let is_contract = !matches!(annotation.site, Site::Loop(_));
+    fn houdini(&mut self, mut annotations: Vec<Annotation>, settled: usize) -> Result<Vec<Annotation>, Halt> {
         let context = self.prover.context;
-        // A contract is also used where it is written out within another.
-        let id = annotation.procedure;
-        context
-            .program
-            .ids()
-            .filter(move |&other| other == id || (is_contract && context.graph.reached(other).contains(&id)))
-    }
-
-    fn houdini(&mut self, mut annotations: Vec<Annotation>) -> Result<Vec<Annotation>, Halt> {
-        let mut pending = Set::from_iter(annotations.iter().flat_map(|annotation| self.concerned(annotation)));
+        let mut pending =
+            Set::from_iter(annotations[settled..].iter().flat_map(|annotation| concerned(context, annotation)));
         while let Some(id) = pending.pop() {
-            let failing = self.prover.screen(id, &annotations, &|claim| matches!(claim, Claim::Annotation(_)))?;
+            let failing = self.prover.screen(id, &annotations, &|claim| is_new(claim, settled))?;
             let mut indices = (0..).map(Claim::Annotation);
             for dropped in annotations.extract_if(.., |_| indices.next().is_some_and(|claim| failing.contains(&claim)))
             {
-                pending.extend(self.concerned(&dropped));
+                pending.extend(concerned(context, &dropped));
             }
         }
         log::debug!("inductive: {:?}", Vec::from_iter(annotations.iter().map(Annotation::formula)));
         Ok(annotations)
-    }
-
-    /// Drops ever shorter runs of annotations, the least likely first, as long as all the rest is still proved.
-    fn trim(&mut self, inference: &mut Inference) -> Result<(), Halt> {
-        let Inference { annotations, proved } = inference;
-        let (mut length, mut attempts) = (annotations.len(), 0);
-        while length > 0 {
-            let mut end = annotations.len();
-            while end > 0 && attempts < MOST_TRIMS {
-                let (start, mut rest) = (end.saturating_sub(length), annotations.clone());
-                let dropped = Vec::from_iter(rest.drain(start..end));
-                let mut stands = true;
-                for id in Set::from_iter(dropped.iter().flat_map(|annotation| self.concerned(annotation))) {
-                    let is_wanted = |claim| matches!(claim, Claim::Annotation(_)) || is_among(claim, proved.get(&id));
-                    stands = stands && self.prover.confirms(id, &rest, &is_wanted)?;
-                }
-                if stands {
-                    *annotations = rest;
-                }
-                (end, attempts) = (start, attempts + 1);
-            }
-            length = if length == 1 { 0 } else { length.min(annotations.len()).div_ceil(2) };
-        }
-        Ok(())
     }
 }

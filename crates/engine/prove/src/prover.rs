@@ -1,6 +1,6 @@
 //! Puts a procedure's conditions to the solver: all at once, and one by one only where that fails.
 
-use verif_ir::{CallGraph, Map, ProcedureId, Program, Set, Term};
+use verif_ir::{CallGraph, Map, ProcedureId, Program, Set, Term, Type, Var};
 use verif_smt::theory::{Query, Universe};
 use verif_smt::{Answer, Effort, Halt, Solver};
 
@@ -69,7 +69,10 @@ impl<'a> Problem<'a> {
         loops: Loops,
         is_wanted: &dyn Fn(Claim) -> bool,
     ) -> Self {
-        let mut evaluator = Evaluator::new(context, annotations);
+        Problem::of(Evaluator::new(context, annotations), id, loops, is_wanted)
+    }
+
+    fn of(mut evaluator: Evaluator<'a>, id: ProcedureId, loops: Loops, is_wanted: &dyn Fn(Claim) -> bool) -> Self {
         let conditions = conditions(&mut evaluator, id, loops);
         let goals = conditions.goals.iter().filter(|(claim, _)| is_wanted(**claim)).map(|(claim, ways)| {
             let ways = Vec::from_iter(ways.iter().filter(|way| !obvious::is_unsatisfiable(way)).cloned());
@@ -134,6 +137,27 @@ impl Prover<'_> {
     ) -> Result<bool, Halt> {
         let Problem { mut evaluator, goals, .. } = Problem::new(self.context, id, annotations, Loops::Cut, is_wanted);
         self.refutes(&Term::or(goals.into_values()), &mut evaluator, JOINT_EFFORT)
+    }
+
+    /// Some of the annotations that suffice for the wanted claims within a procedure, if one query proves those.
+    pub fn support(
+        &mut self,
+        id: ProcedureId,
+        annotations: &[Annotation],
+        is_wanted: &dyn Fn(Claim) -> bool,
+    ) -> Result<Option<Vec<usize>>, Halt> {
+        let switches = Vec::from_iter(annotations.iter().map(|_| Var::new("switch", Type::Bool)));
+        let mut evaluator = Evaluator::new(self.context, annotations);
+        evaluator.switches.clone_from(&switches);
+        let Problem { mut evaluator, goals, .. } = Problem::of(evaluator, id, Loops::Cut, is_wanted);
+        if goals.is_empty() {
+            return Ok(Some(Vec::new()));
+        }
+        Query::scoped(self.solver, &self.context.universe, &mut evaluator, |query| {
+            query.assume(&switches);
+            let answer = deepen(query, &Term::or(goals.into_values()), &FIRST_DEPTHS, JOINT_EFFORT.times(self.budget))?;
+            Ok((answer == Answer::Unsat).then(|| query.core().to_vec()))
+        })
     }
 
     /// Whether a modest effort shows that the formula cannot hold.

@@ -27,8 +27,9 @@ pub(super) fn goals(place: &Place) -> Vec<Term> {
 /// The goals with a counter in the place of a measure, of a quantifier's bound or of a call's argument.
 pub(super) fn partial_goals(place: &Place) -> Vec<Term> {
     let (positions, mut found) = (positions(place), Vec::new());
-    for goal in subformulas(&place.text.goals) {
-        Term::visit([&goal], |part| {
+    for goal in subformulas(place.text.goals.iter().filter(|goal| place.is_open(goal))) {
+        // The parts of a conjunction are taken one by one.
+        Term::visit([&goal].into_iter().filter(|goal| goal.conjuncts().len() == 1), |part| {
             let variants = positions.iter().flat_map(|position| match part.kind() {
                 _ if place.measures.contains(part) && !place.is_about_subject(part) && part.depth() < 2 => {
                     [vec![position.clone()], with_argument(part, position)].concat()
@@ -78,7 +79,7 @@ pub(super) fn over_ranges(place: &Place) -> Vec<Term> {
 /// Formulas about the element at `k`.
 fn bodies(place: &Place, k: &Var) -> Set<(Quantifier, Term)> {
     let mut bodies = Set::default();
-    for goal in subformulas(&place.text.goals) {
+    for goal in subformulas(place.text.goals.iter().filter(|goal| place.is_open(goal))) {
         if let Kind::Ranged(quantifier, var, parts) = goal.kind() {
             let body = replace(&parts[2], var, k);
             let dual = if *quantifier == Quantifier::Forall { Quantifier::Exists } else { Quantifier::Forall };

@@ -3,15 +3,17 @@
 mod generalise;
 mod numeric;
 mod place;
+mod sieve;
 
-use verif_eval::{Machine, Site, Valuation};
-use verif_ir::{Kind, Op, ProcedureId, Set, Term};
+use verif_eval::{Site, Valuation};
+use verif_ir::{Op, ProcedureId, Set, Term};
 use verif_prove::{Annotation, Context};
 
 use crate::samples::Samples;
 use crate::termination::is_callable;
 use crate::text::MOST_SIZE;
 use place::Place;
+use sieve::Sieve;
 
 /// How many candidates of one site go to the solver.
 const MOST_SIMPLE: usize = 120;
@@ -20,13 +22,8 @@ const MOST_QUANTIFIED: usize = 40;
 /// How many are tried on the samples.
 const MOST_TRIED: usize = 6_000;
 
-/// The candidates of one site. In each list the likelier come first.
-#[derive(Default)]
-pub(crate) struct Candidates {
-    /// With no quantifier and no guard.
-    pub simple: Vec<Annotation>,
-    pub elaborate: Vec<Annotation>,
-}
+/// The candidates of one site, in tiers: the simple, the quantified and the guarded. In each the likelier come first.
+pub(crate) type Candidates = [Vec<Annotation>; 3];
 
 pub(crate) fn candidates(
     context: &Context,
@@ -59,12 +56,14 @@ pub(crate) fn candidates(
             && !formula.any(is_barred)
     };
     let formulas = Set::from_iter(formulas.into_iter().flatten());
-    let mut sieve = Sieve::new(samples, &place.guards, context);
+    let mut sieve = Sieve::new(samples, &place.guards, context.program);
     let (mut always, mut guarded) = (Vec::new(), Vec::new());
-    for formula in formulas.into_iter().filter(is_usable).take(MOST_TRIED) {
-        match sieve.fit(&formula) {
-            Fit::Always => always.push(formula),
-            Fit::Under(guards) => guarded.extend(guards.into_iter().map(|guard| guard.implies(&formula))),
+    for (guard, formula) in sieve.sift(formulas.into_iter().filter(is_usable).take(MOST_TRIED)) {
+        match guard {
+            None => always.push(formula),
+            // What a guard says of its own variables alone is no news.
+            Some(guard) if site != Site::Exit && formula.vars().is_subset(&guard.vars()) => {}
+            Some(guard) => guarded.push(guard.implies(&formula)),
         }
     }
     let select = |formulas: &[Term], quantified: bool, most: usize| {
@@ -72,60 +71,6 @@ pub(crate) fn candidates(
             formulas.iter().filter(|formula| formula.has_quantifier() == quantified && formula.as_bool().is_none());
         Vec::from_iter(wanted.map(|formula| Annotation::new(id, site, formula.clone())).filter(can_say).take(most))
     };
-    let elaborate = [
-        select(&always, true, MOST_QUANTIFIED),
-        select(&guarded, false, MOST_SIMPLE / 2),
-        select(&guarded, true, MOST_QUANTIFIED / 2),
-    ];
-    Candidates { simple: select(&always, false, MOST_SIMPLE), elaborate: elaborate.concat() }
-}
-
-enum Fit<'a> {
-    Always,
-    /// The formula holds wherever one of these does.
-    Under(Vec<&'a Term>),
-}
-
-struct Sieve<'a> {
-    samples: Vec<Valuation>,
-    /// The guards that some samples meet and others do not, each with those that do.
-    guards: Vec<(&'a Term, Vec<bool>)>,
-    machine: Machine<'a>,
-}
-
-impl<'a> Sieve<'a> {
-    fn new(mut samples: Vec<Valuation>, guards: &'a [Term], context: &'a Context) -> Self {
-        let truths =
-            |guard: &'a Term| (guard, Vec::from_iter(samples.iter_mut().map(|s| s.holds(guard) == Some(true))));
-        let guards = guards.iter().map(truths).filter(|(_, truths)| truths.contains(&true) && truths.contains(&false));
-        Sieve { guards: guards.collect(), samples, machine: Machine::within(context.program, ProcedureId(0)) }
-    }
-
-    fn fit(&mut self, formula: &Term) -> Fit<'a> {
-        let (mut is_always, mut guards) = (true, Vec::from_iter(0..self.guards.len()));
-        for (n, sample) in self.samples.iter_mut().enumerate() {
-            let matters = is_always || guards.iter().any(|&guard| self.guards[guard].1[n]);
-            if matters && sample.value_with(formula, Some(&self.machine)) != Some(true.into()) {
-                is_always = false;
-                guards.retain(|&guard| !self.guards[guard].1[n]);
-                if guards.is_empty() {
-                    break;
-                }
-            }
-        }
-        // A range that is empty, or has one element, in every sample says nothing that is worth a quantifier.
-        let mut is_telling = |guard: Option<usize>| {
-            let Kind::Ranged(_, _, parts) = formula.kind() else { return true };
-            let (is_long, mut samples) =
-                (parts[0].plus(&Term::int(1)).below(&parts[1]), self.samples.iter_mut().enumerate());
-            samples.len() == 0
-                || samples
-                    .any(|(n, s)| guard.is_none_or(|guard| self.guards[guard].1[n]) && s.holds(&is_long) == Some(true))
-        };
-        if is_always {
-            return if is_telling(None) { Fit::Always } else { Fit::Under(Vec::new()) };
-        }
-        guards.retain(|&guard| is_telling(Some(guard)));
-        Fit::Under(guards.into_iter().map(|guard| self.guards[guard].0).collect())
-    }
+    let guarded = [select(&guarded, false, MOST_SIMPLE / 2), select(&guarded, true, MOST_QUANTIFIED / 2)].concat();
+    [select(&always, false, MOST_SIMPLE), select(&always, true, MOST_QUANTIFIED), guarded]
 }

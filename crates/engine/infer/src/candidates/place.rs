@@ -23,6 +23,8 @@ pub(super) struct Place {
     pub measures: Vec<Term>,
     /// Conditions under which a formula may hold that does not hold always.
     pub guards: Vec<Term>,
+    /// The preconditions that speak of no subject, and so hold throughout.
+    given: Vec<Term>,
 }
 
 impl Place {
@@ -85,7 +87,9 @@ impl Place {
             _ => promised,
         };
         goals.append(&mut text.goals);
-        goals.extend(contract.requires.iter().map(|formula| plain(context, formula)));
+        let mut given = Vec::from_iter(contract.requires.iter().map(|formula| plain(context, formula)));
+        goals.extend(given.iter().cloned());
+        given.retain(|formula| formula.vars().is_disjoint(&subjects));
         text.goals = goals;
 
         let mut place = Place {
@@ -96,6 +100,7 @@ impl Place {
             counters: Map::default(),
             measures: Vec::new(),
             guards: Vec::new(),
+            given,
         };
         place.measures = place.find_measures();
         place.counters = place.find_counters(site);
@@ -109,6 +114,11 @@ impl Place {
 
     pub fn is_about_subject(&self, term: &Term) -> bool {
         !term.vars().is_disjoint(&self.subjects)
+    }
+
+    /// Whether a goal is yet to be reached, so that a part of it may be worth saying.
+    pub fn is_open(&self, goal: &Term) -> bool {
+        !self.given.contains(goal)
     }
 
     fn find_measures(&self) -> Vec<Term> {

@@ -26,6 +26,8 @@ pub(crate) struct Evaluator<'a> {
     pub(super) context: &'a Context<'a>,
     pub(super) heaps: Heaps<'a>,
     annotations: FxHashMap<(ProcedureId, Site), Vec<(usize, &'a Annotation)>>,
+    /// If there are any, one for each annotation, which is assumed only where its switch is on.
+    pub switches: Vec<Var>,
     calls: FxHashMap<(ProcedureId, Vec<Term>, Duty), Evaluated>,
     /// The procedures whose contract or body is being written out.
     expanding: Vec<ProcedureId>,
@@ -47,9 +49,9 @@ impl<'a> Evaluator<'a> {
         for (index, annotation) in all.iter().enumerate() {
             annotations.entry((annotation.procedure, annotation.site)).or_default().push((index, annotation));
         }
-        let (calls, expanding, closures, innermost, hypothesis) = Default::default();
+        let (switches, calls, expanding, closures, innermost, hypothesis) = Default::default();
         let heaps = Heaps::new(context.program);
-        Evaluator { context, heaps, annotations, calls, expanding, closures, innermost, hypothesis }
+        Evaluator { context, heaps, annotations, switches, calls, expanding, closures, innermost, hypothesis }
     }
 
     pub(super) fn evaluate(&mut self, term: &Term, values: &Values) -> Evaluated {
@@ -183,7 +185,10 @@ impl<'a> Evaluator<'a> {
         values: &Values,
     ) -> Term {
         let mut facts = Vec::from_iter(formulas.into_iter().map(|formula| self.evaluate(formula, values).holds));
-        facts.extend(self.annotations(id, site).iter().map(|(_, added)| self.evaluate(added.guarded(), values).holds));
+        for (index, added) in self.annotations(id, site) {
+            let holds = self.evaluate(added.guarded(), values).holds;
+            facts.push(self.switches.get(index).map_or(holds.clone(), |switch| switch.implies(&holds)));
+        }
         Term::and(facts)
     }
 

@@ -12,7 +12,7 @@ mod model;
 mod sorts;
 mod triggers;
 
-use verif_ir::{Op, Term};
+use verif_ir::{Op, Term, Var};
 
 pub use instantiate::Facts;
 pub use model::Model;
@@ -34,6 +34,9 @@ pub struct Query<'a> {
     encoder: Encoder<'a>,
     instantiator: Instantiator<'a>,
     depth: u32,
+    /// The Boolean variables that every check assumes.
+    assumed: Vec<String>,
+    core: Vec<usize>,
 }
 
 impl Query<'_> {
@@ -47,7 +50,14 @@ impl Query<'_> {
         let writer = solver.writer().clone();
         solver.scoped(|solver| {
             let instantiator = Instantiator::new(facts, universe);
-            ask(&mut Query { solver, encoder: Encoder::new(universe, writer), instantiator, depth: 0 })
+            ask(&mut Query {
+                solver,
+                encoder: Encoder::new(universe, writer),
+                instantiator,
+                depth: 0,
+                assumed: Vec::new(),
+                core: Vec::new(),
+            })
         })
     }
 
@@ -59,6 +69,16 @@ impl Query<'_> {
     /// Announces a term whose value will be read from a model.
     pub fn mention(&mut self, term: &Term) {
         self.encoder.term(term);
+    }
+
+    /// Has every check assume these Boolean variables. [`Query::core`] tells which of them mattered.
+    pub fn assume(&mut self, switches: &[Var]) {
+        self.assumed = switches.iter().map(|switch| self.encoder.term(switch)).collect();
+    }
+
+    /// After [`Answer::Unsat`], the places of some of the assumed variables that suffice for it.
+    pub fn core(&self) -> &[usize] {
+        &self.core
     }
 
     /// Finds the instances that rest on fewer than `depth` earlier ones. Returns whether there was a new one.
@@ -79,9 +99,8 @@ impl Query<'_> {
             }
             let probes = Vec::from_iter(self.instantiator.probes());
             probes.iter().for_each(|probe| self.mention(probe));
-            self.solver.command(&self.encoder.take_commands());
             let Some(left) = end.checked_sub(self.solver.spent().0) else { break };
-            let answer = self.solver.check_names(vec![switch.clone()], Effort(left))?;
+            let answer = self.ask("", &switch, Effort(left))?;
             if answer != Answer::Sat {
                 return Ok(answer);
             }
@@ -101,11 +120,21 @@ impl Query<'_> {
             let (premise, all) = (self.encoder.term(&binder.premise), self.encoder.forall(binder));
             assertions += &format!("(assert (=> {premise} {all}))\n");
         }
+        Ok(self.ask(&assertions, switch, effort)? == Answer::Unsat)
+    }
+
+    /// One check, with `assertions` for it alone. Where there are any, no model is left.
+    fn ask(&mut self, assertions: &str, switch: &str, effort: Effort) -> Result<Answer, Halt> {
         self.solver.command(&self.encoder.take_commands());
-        self.solver.scoped(|solver| {
-            solver.command(&assertions);
-            Ok(solver.check_names(vec![switch.into()], effort)? == Answer::Unsat)
-        })
+        let mut ask = |solver: &mut Solver| {
+            solver.command(assertions);
+            let answer = solver.check_names([&self.assumed[..], &[switch.into()]].concat(), effort)?;
+            if answer == Answer::Unsat && !self.assumed.is_empty() {
+                self.core = solver.core()?.into_iter().filter(|&place| place < self.assumed.len()).collect();
+            }
+            Ok(answer)
+        };
+        if assertions.is_empty() { ask(self.solver) } else { self.solver.scoped(ask) }
     }
 
     /// Like [`Query::check`], but among sequences of at most `length` elements. For those the quantifiers are
