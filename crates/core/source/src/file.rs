@@ -67,17 +67,19 @@ impl SourceFile {
         let mut decoder = self.encoding.new_decoder();
         let mut decoded = String::with_capacity(self.text.len() + 32);
         let mut result = Vec::with_capacity(self.bytes.len());
-        let mut rest = self.bytes.iter().copied();
+        let (mut read, mut copied) = (0, 0);
         for insertion in insertions {
-            while decoded.len() < insertion.offset
-                && let Some(byte) = rest.next()
-            {
-                let _ = decoder.decode_to_string(&[byte], &mut decoded, false);
-                result.push(byte);
+            while decoded.len() < insertion.offset && read < self.bytes.len() {
+                let _ = decoder.decode_to_string(&self.bytes[read..=read], &mut decoded, false);
+                read += 1;
             }
+            // A malformed sequence is only known to be one when the next character has been read too.
+            let place = read - self.encode(&decoded[insertion.offset.min(decoded.len())..]).len();
+            result.extend(&self.bytes[copied..place]);
             result.extend(self.encode(&insertion.text.replace('\n', line_break)));
+            copied = place;
         }
-        result.extend(rest);
+        result.extend(&self.bytes[copied..]);
         result
     }
 

@@ -18,6 +18,11 @@ fn an_insertion_keeps_the_mark_the_line_breaks_and_undecodable_bytes() {
 }
 
 #[test]
+fn an_insertion_just_after_an_undecodable_byte_stays_before_the_line_break() {
+    assert_eq!(inserted(b"// \xE9\na", "\n", "!"), b"// \xE9!\na");
+}
+
+#[test]
 fn an_insertion_into_utf16_is_utf16() {
     assert_eq!(inserted(b"\xFF\xFEa\0b\0", "b", "c"), b"\xFF\xFEa\0c\0b\0");
 }

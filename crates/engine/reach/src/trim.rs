@@ -22,12 +22,13 @@ pub(crate) struct Trimmer<'a> {
     kept: Lemmas,
 }
 
-/// A disjunction is harder to read than any lemma without one.
+/// A disjunction or a non-linear bound is harder to read than any other lemma.
 const CASES_COST: usize = 100;
 
 /// How hard a lemma is to read.
 fn cost(lemma: &Term) -> usize {
-    let mut cost = 10 * usize::from(is_nonlinear(lemma));
+    let is_equation = matches!(lemma.as_app(), Some((Op::Eq, _)));
+    let mut cost = usize::from(is_nonlinear(lemma)) * if is_equation { 10 } else { CASES_COST };
     Term::visit([lemma], |term| {
         cost += match (term.as_int(), term.as_app()) {
             (Some(n), _) => usize::from(n != 0.into() && n != (-1).into()),

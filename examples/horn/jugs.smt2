@@ -1,0 +1,11 @@
+; Jugs of three and five litres. The claim that they cannot measure four is false, and the derivation shows how.
+(set-logic HORN)
+(declare-fun jugs (Int Int) Bool)
+(assert (jugs 0 0))
+(assert (forall ((a Int) (b Int)) (=> (jugs a b) (and (jugs 3 b) (jugs a 5) (jugs 0 b) (jugs a 0)))))
+(assert (forall ((a Int) (b Int) (poured Int))
+  (=> (and (jugs a b) (= poured (ite (< a (- 5 b)) a (- 5 b)))) (jugs (- a poured) (+ b poured)))))
+(assert (forall ((a Int) (b Int) (poured Int))
+  (=> (and (jugs a b) (= poured (ite (< b (- 3 a)) b (- 3 a)))) (jugs (+ a poured) (- b poured)))))
+(assert (forall ((a Int)) (not (jugs a 4))))
+(check-sat)

@@ -1,0 +1,2 @@
+(declare-fun p ((_ BitVec 8)) Bool) ;~ unknown: query
+(assert (p #x00))

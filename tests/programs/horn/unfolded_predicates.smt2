@@ -1,0 +1,11 @@
+(set-logic HORN)
+(define-fun twice ((x Int)) Int (* 2 x))
+(declare-fun |first step| (Int) Bool)
+(declare-fun second (Int Int) Bool)
+(declare-fun never (Int) Bool)
+(declare-fun failure () Bool)
+(assert (forall ((k Int)) (|first step| (twice k))))
+(assert (forall ((x Int) (y Int)) (=> (and (|first step| x) (or (|first step| y) (never y))) (second x (+ x y)))))
+(assert (forall ((x Int) (y Int)) (=> (and (second x y) (= y 1001)) failure)))
+(assert (not failure))
+(assert (forall ((x Int) (y Int)) (=> (and (second x y) (= y 1002) (> x 5000)) false))) ;~ refuted: query
