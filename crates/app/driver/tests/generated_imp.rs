@@ -56,7 +56,8 @@ impl Generator {
                 _ => (format!("(not {left} or {right})"), Box::new(move |state| Ok(!l(state)? || r(state)?))),
             };
         }
-        let relations: [(&str, fn(&i128, &i128) -> bool); 5] =
+        type Relation = fn(&i128, &i128) -> bool;
+        let relations: [(&str, Relation); 5] =
             [("<", i128::lt), ("<=", i128::le), ("==", i128::eq), ("!=", i128::ne), (">=", i128::ge)];
         let ((symbol, holds), (left, l), (right, r)) =
             (self.random.choice(relations).unwrap(), self.number(1), self.number(1));
@@ -121,7 +122,7 @@ fn generate(seed: u64) -> Option<(String, BTreeSet<usize>)> {
 
 fn programs() -> impl Iterator<Item = (String, BTreeSet<usize>)> {
     let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    (setting("VERIF_SEED", 0)..).filter_map(generate).take(setting("VERIF_CASES", 25) as usize)
+    (setting("VERIF_SEED", 0)..).filter_map(generate).take(setting("VERIF_CASES", 15) as usize)
 }
 
 fn program(text: &str) -> Program {

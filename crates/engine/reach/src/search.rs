@@ -31,7 +31,7 @@ pub struct Settings {
 /// Who will read the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// A person: every predicate gets its own lemmas, and only those that the proof needs.
+    /// A person: every predicate gets its own lemmas.
     Invariants,
     /// A checker: predicates may be unfolded into quantified formulas.
     Certificate,
@@ -47,7 +47,11 @@ pub struct Decision {
 
 pub struct Search<'a> {
     original: &'a System,
+    /// With all the goals that it had at the start.
+    simplified: System,
     restoration: Restoration,
+    /// The lemmas that the proofs so far rest on.
+    needed: Lemmas,
     settings: Settings,
     context: Context<'a>,
     open: Set<ObligationId>,
@@ -68,9 +72,12 @@ impl<'a> Search<'a> {
             preprocess(wanted, settings.purpose == Purpose::Certificate, solver.deadline());
         log::debug!("simplified:\n{simple}");
         let (samples, random) = (Samples::new(&simple), fastrand::Rng::with_seed(settings.seed));
+        let (simplified, needed) = (simple.clone(), facts.clone());
         let context = Context { system: simple, facts, samples, solver, random, budget: settings.budget };
         Search {
             original: system,
+            simplified,
+            needed,
             restoration,
             settings,
             context,
@@ -151,21 +158,15 @@ impl<'a> Search<'a> {
             self.open.iter().copied().filter(|id| settled.proved.contains(id) || !present.contains(id)).collect();
         if !proved.is_empty() {
             let goals: Set<ObligationId> = self.proved.union(&proved).copied().collect();
-            let trimmed =
-                if self.settings.purpose == Purpose::Invariants { Some(self.trim(&lemmas, &goals)?) } else { None };
-            for (attempt, effort) in
-                trimmed.iter().map(|trimmed| (trimmed, GOAL_EFFORT)).chain([(&lemmas, PLAIN_EFFORT)])
-            {
+            let trimmed = self.trim(&lemmas, &goals)?;
+            for (attempt, effort) in [(&trimmed, GOAL_EFFORT), (&lemmas, PLAIN_EFFORT)] {
                 let effort = self.context.effort(effort);
                 if let Some(model) =
                     validate(self.original, attempt, &self.restoration.unfolded, &goals, self.context.solver, effort)?
                 {
-                    self.context.facts = if trimmed.as_ref() == Some(attempt) {
-                        self.with_facts(attempt.clone())
-                    } else {
-                        lemmas.clone()
-                    };
-                    (self.model, self.proved) = (Some(model), goals);
+                    self.context.facts =
+                        if *attempt == trimmed { self.with_facts(attempt.clone()) } else { lemmas.clone() };
+                    (self.model, self.proved, self.needed) = (Some(model), goals, attempt.clone());
                     self.close(proved.iter().map(|&obligation| Decision { obligation, by, failure: None }).collect());
                     break;
                 }
@@ -176,14 +177,10 @@ impl<'a> Search<'a> {
     }
 
     fn trim(&mut self, lemmas: &Lemmas, goals: &Set<ObligationId>) -> Result<Lemmas, Halt> {
-        let mut system = self.original.clone();
+        let mut system = self.simplified.clone();
         goals::retain(&mut system, |obligation| goals.contains(&obligation));
-        let kept = self.model.as_ref().map_or_else(
-            || vec![Vec::new(); lemmas.len()],
-            |model| (0..lemmas.len()).map(|predicate| model.lemmas(predicate).to_vec()).collect(),
-        );
         let effort = self.context.effort(TRIM_EFFORT);
-        Trimmer::new(&system, kept, self.context.solver, effort).trim(lemmas)
+        Trimmer::new(&system, self.needed.clone(), self.context.solver, effort).trim(lemmas)
     }
 
     fn refute(&mut self, derivation: Derivation, by: &'static str) -> Result<(), Halt> {

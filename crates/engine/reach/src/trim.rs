@@ -19,6 +19,8 @@ pub(crate) struct Trimmer<'a> {
     uses: Vec<Vec<ClauseId>>,
     solver: &'a mut Solver,
     effort: Effort,
+    /// Once the solver has spent this, whatever has not been looked at is kept.
+    most_spent: u64,
     kept: Lemmas,
 }
 
@@ -45,7 +47,8 @@ fn cost(lemma: &Term) -> usize {
 impl<'a> Trimmer<'a> {
     /// `kept` are lemmas that stay in any case.
     pub fn new(system: &'a System, kept: Lemmas, solver: &'a mut Solver, effort: Effort) -> Self {
-        Trimmer { system, definitions: system.definitions(), uses: system.uses(), solver, effort, kept }
+        let most_spent = solver.spent().0 + effort.0 * (4 + 2 * system.predicates.len() as u64);
+        Trimmer { most_spent, system, definitions: system.definitions(), uses: system.uses(), solver, effort, kept }
     }
 
     pub fn trim(mut self, lemmas: &Lemmas) -> Result<Lemmas, Halt> {
@@ -129,6 +132,9 @@ impl<'a> Trimmer<'a> {
     /// The places of few and early `offers` that contradict `question`. The first `simple` are tried alone.
     fn core(&mut self, question: &Term, offers: &[Term], simple: usize) -> Result<Vec<usize>, Halt> {
         let effort = self.effort;
+        if self.solver.spent().0 > self.most_spent {
+            return Ok((0..offers.len()).collect());
+        }
         self.solver.scoped(|solver| {
             solver.assert(question);
             let mut switches: Vec<Var> = Vec::new();
@@ -158,7 +164,7 @@ impl<'a> Trimmer<'a> {
     fn hold(&mut self, clauses: Vec<ClauseId>) -> Result<bool, Halt> {
         for clause in clauses.into_iter().rev().map(|id| &self.system.clauses[id]) {
             let (premises, conclusions) = (premises(self.system, &self.kept, clause), self.conclusions(clause));
-            if !proves(self.solver, &premises, &conclusions, self.effort)? {
+            if self.solver.spent().0 > self.most_spent || !proves(self.solver, &premises, &conclusions, self.effort)? {
                 return Ok(false);
             }
         }

@@ -44,7 +44,8 @@ fn an_undecodable_byte_outside_a_comment_names_the_flag() {
 
 #[test]
 fn input_past_a_limit_is_refused_and_input_within_it_is_verified() {
-    let shapes: [(&str, usize, fn(usize) -> String); 7] = [
+    type Shape = fn(usize) -> String;
+    let shapes: [(&str, usize, Shape); 7] = [
         ("a.imp", 1_990, |n| format!("assert ({}x == x{})", "(".repeat(n), ")".repeat(n))),
         ("a.imp", 1_990, |n| format!("assert ({} x == x)", "not ".repeat(n))),
         ("a.imp", 1_990, |n| format!("assert (x{} == x)", " * 1".repeat(n))),

@@ -139,7 +139,9 @@ impl Bounds {
             let follows = |&part: &(usize, i64)| {
                 (self.bounds[single(part)].modulus * u128::from(part.1.unsigned_abs())).is_multiple_of(bound.modulus)
             };
-            if (2..=MOST_MODULUS).contains(&bound.modulus)
+            let is_unit = form.iter().all(|(_, coefficient)| coefficient.abs() == 1);
+            if is_unit
+                && (2..=MOST_MODULUS).contains(&bound.modulus)
                 && (form.len() == 1
                     || (form.len() == 2 && bound.modulus <= MOST_PAIR_MODULUS && !form.iter().all(follows)))
             {

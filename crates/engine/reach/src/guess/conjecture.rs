@@ -1,6 +1,6 @@
 //! The strongest formula of a space that covers a set of points.
 
-use verif_ir::{IBig, Map, Set, Term, Value};
+use verif_ir::{IBig, Map, Polynomial, Set, Term, Value};
 
 use super::affine::Hull;
 use super::bounds::Bounds;
@@ -123,6 +123,14 @@ fn absent(
     }
 }
 
+/// Whether the equality gives one variable in terms of others. Where nothing multiplies, any other is mostly a
+/// product of linear cases, which splitting says better.
+fn is_closed_form(equality: &Term) -> bool {
+    let Some(polynomial) = equality.children().first().and_then(Polynomial::of) else { return false };
+    let is_alone = |factor: &Term| polynomial.iter().filter(|(monomial, _)| monomial.contains(factor)).count() == 1;
+    polynomial.iter().any(|(monomial, _)| matches!(&monomial[..], [only] if is_alone(only)))
+}
+
 /// The conjecture about the points on which the splits agree.
 struct Case {
     hull: Hull,
@@ -180,11 +188,9 @@ impl Case {
             let vars: Vec<Term> = free.iter().map(|&i| space.dimensions[i].clone()).collect();
             let points: Set<Vec<&IBig>> =
                 self.coordinates.iter().map(|point| free.iter().map(|&i| &point[i]).collect()).collect();
-            polynomial::equalities(
-                &vars,
-                &Vec::from_iter(points),
-                if space.shape == Shape::Polynomial { 130 } else { 60 },
-            )
+            let most_monomials = if space.shape == Shape::Polynomial { 130 } else { 60 };
+            let found = polynomial::equalities(&vars, &Vec::from_iter(points), most_monomials);
+            found.into_iter().filter(|equality| !space.is_linear || is_closed_form(equality)).collect()
         });
         self.lemmas.get_or_insert_with(|| {
             let whole = self.candidates.iter().chain(polynomials.iter()).cloned();

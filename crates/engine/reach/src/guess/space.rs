@@ -48,6 +48,8 @@ pub(super) struct Space {
     pub splits: Vec<Term>,
     pub has_congruences: bool,
     pub has_polynomials: bool,
+    /// Whether the system multiplies only by constants.
+    pub is_linear: bool,
 }
 
 /// A point of the space.
@@ -102,6 +104,7 @@ impl Space {
             has_polynomials: shape == Shape::Polynomial || !is_linear,
             candidates: Vec::from_iter(candidates.collect::<Set<_>>()),
             splits: Vec::from_iter(splits),
+            is_linear,
             templates: Vec::new(),
             params,
             dimensions,
