@@ -10,6 +10,8 @@ use crate::search::{concerned, is_among, is_new};
 /// Among more annotations than this, whole runs are tried before single ones.
 const FEW: usize = 12;
 
+const LIKELIEST: usize = 2;
+
 /// How often a smaller set is tried for one procedure.
 const MOST_ATTEMPTS: usize = 60;
 
@@ -40,6 +42,11 @@ fn supporting(
             let is_usable = |n: &usize| concerned(context, &annotations[*n]).any(|other| other == id);
             let support = prover.support(id, annotations, &is_wanted)?;
             used.extend(support.unwrap_or_else(|| (0..annotations.len()).filter(is_usable).collect()));
+        }
+        // A solver's core has no taste, so the likeliest candidates of a site stay in the running.
+        let place = |n: usize| (annotations[n].procedure, annotations[n].site);
+        for site in Set::from_iter(used.iter().filter(|&&n| n >= settled).map(|&n| place(n))) {
+            used.extend((settled..annotations.len()).filter(|&n| place(n) == site).take(LIKELIEST));
         }
         new = used.into_iter().filter(|&n| needed.insert(n)).collect();
         pending = new.iter().flat_map(|&n| concerned(context, &annotations[n])).collect();

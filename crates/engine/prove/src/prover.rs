@@ -1,6 +1,6 @@
 //! Puts a procedure's conditions to the solver: all at once, and one by one only where that fails.
 
-use verif_ir::{CallGraph, Map, ProcedureId, Program, Set, Term, Type, Var};
+use verif_ir::{CallGraph, Map, Op, ProcedureId, Program, Set, Term, Type, Var};
 use verif_smt::theory::{Query, Universe};
 use verif_smt::{Answer, Effort, Halt, Solver};
 
@@ -84,6 +84,19 @@ impl<'a> Problem<'a> {
 }
 
 impl Context<'_> {
+    /// For a lambda that is one term with no contract, the procedures that make it. Its obligations are also claims of
+    /// theirs, and are proved once they are within all of them.
+    pub fn makers(&self, id: ProcedureId) -> Option<Vec<ProcedureId>> {
+        let (interface, contract) = (&self.program[id].interface, &self.program[id].interface.contract);
+        self.program[id]
+            .definition()
+            .filter(|_| interface.is_hidden && contract.requires.is_empty() && contract.ensures.is_empty())?;
+        let makers = Vec::from_iter(self.program.ids().filter(|&other| self.graph.callees(other).contains(&id)));
+        let is_call = |term: &Term| matches!(term.as_app(), Some((Op::Call(call), _)) if call.procedure == id);
+        let is_called = makers.iter().flat_map(|&maker| self.program[maker].terms()).any(|term| term.any(is_call));
+        (!is_called && !makers.is_empty() && !self.graph.is_recursive(id)).then_some(makers)
+    }
+
     /// The claims that simplification alone does not prove. No solver is needed.
     pub fn unobvious(&self, id: ProcedureId) -> Set<Claim> {
         Problem::new(self, id, &[], Loops::Cut, &|_| true).goals.into_keys().collect()

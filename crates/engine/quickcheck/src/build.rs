@@ -4,7 +4,7 @@ use verif_eval::Machine;
 use verif_ir::{FunctionBody, Name, Shape, Type, Value};
 
 use crate::Script;
-use crate::domain::accepts;
+use crate::domain::{accepts, contains};
 use crate::sources::Odometer;
 
 /// How deep recursive shapes are unfolded before only their ways out are taken.
@@ -27,7 +27,7 @@ pub(crate) trait Source {
 
     fn length(&mut self, depth: usize) -> usize;
 
-    /// May put the elements of a sequence into an order that preconditions often ask for.
+    /// May sort a sequence, or make its integers a permutation of its indices, as preconditions often ask.
     fn arrange(&mut self, _items: &mut [Value]) {}
 
     /// How often to try for a value that a predicate accepts.
@@ -87,7 +87,11 @@ impl Builder<'_> {
                 self.source.leave_out();
                 let mut items: Vec<Value> =
                     (0..length).map(|_| self.value(element, depth + 1)).collect::<Option<_>>()?;
+                let drawn = items.clone();
                 self.source.arrange(&mut items);
+                if items != drawn && !items.iter().all(|item| contains(self.machine, element, item, &self.cells)) {
+                    items = drawn;
+                }
                 Value::seq(Type::Any, items.iter().map(Value::boxed))
             }
             Shape::Record { fields, is_open } => return self.record(fields, *is_open, depth),

@@ -18,8 +18,11 @@ pub(crate) fn accepts(machine: &Machine, predicate: ProcedureId, value: &Value, 
 
 /// Whether a caller could pass this as the n-th argument of the machine's procedure.
 pub(crate) fn is_passable(machine: &Machine, n: usize, arg: &Value, cells: &[Value]) -> bool {
-    let mut domain = Domain { machine, cells, assumed: Set::default() };
-    machine.procedure().interface.shapes.get(n).is_none_or(|shape| domain.contains(shape, arg))
+    machine.procedure().interface.shapes.get(n).is_none_or(|shape| contains(machine, shape, arg, cells))
+}
+
+pub(crate) fn contains(machine: &Machine, shape: &Shape, value: &Value, cells: &[Value]) -> bool {
+    Domain { machine, cells, assumed: Set::default() }.contains(shape, value)
 }
 
 struct Domain<'a> {

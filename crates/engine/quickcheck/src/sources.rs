@@ -74,6 +74,9 @@ impl Source for Chance<'_, '_> {
     fn arrange(&mut self, items: &mut [Value]) {
         if self.style().is_sorted {
             items.sort();
+        } else if self.generator.random.u8(..8) == 0 && items.iter().all(|item| matches!(item, Value::Int(_))) {
+            items.iter_mut().zip(0..).for_each(|(item, index)| *item = Value::Int(index));
+            self.generator.random.shuffle(items);
         }
     }
 

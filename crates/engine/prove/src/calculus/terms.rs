@@ -150,7 +150,7 @@ impl<'a> Evaluator<'a> {
                 Evaluated::total(Term::constant(true))
             }
             _ => {
-                let args = operands.iter().map(|operand| steps.value(self.term(operand, scope))).collect();
+                let args: Vec<Term> = operands.iter().map(|operand| steps.value(self.term(operand, scope))).collect();
                 match op {
                     // Only the predicate's own text has calls that pass the kept arguments on.
                     Op::Call(call) if self.hypothesis == Some(call.procedure) && self.expanding.len() == 1 => {
@@ -158,6 +158,10 @@ impl<'a> Evaluator<'a> {
                     }
                     Op::Call(call) => self.call(call.procedure, args, call.precondition),
                     Op::Invoke => self.invoke(args),
+                    Op::Closure(id, _) => {
+                        self.foresee(*id, &args, &mut steps);
+                        Evaluated::total(Term::app(op.clone(), args))
+                    }
                     _ => Evaluated::total(self.heaps.apply(op, args)),
                 }
             }
@@ -264,6 +268,21 @@ impl<'a> Evaluator<'a> {
         let callee = &self.context.program[*id];
         let fits = !callee.is_effectful() && callee.inputs.len() == captured.len() + args.len();
         fits.then(|| self.call(*id, [captured, args].concat(), Duty::Assume))
+    }
+
+    /// Claims a lambda's own checks where it is made, for all arguments. More is known there of what it captures.
+    fn foresee(&mut self, id: ProcedureId, captured: &[Term], steps: &mut Sequence) {
+        let lambda = &self.context.program[id];
+        let Some(body) = lambda.definition().filter(|_| self.expanding.is_empty()) else { return };
+        let args = captured.iter().cloned().chain(lambda.inputs[captured.len()..].iter().map(|var| var.fresh().term()));
+        let (values, mut call) = (lambda.inputs.iter().cloned().zip(args).collect(), Sequence::new());
+        self.expanding.push(id);
+        for formula in &lambda.interface.contract.input_types {
+            call.require(self.evaluate(formula, &values), None);
+        }
+        call.value(self.evaluate(body, &values));
+        self.expanding.pop();
+        steps.may_fail(call.failures);
     }
 
     fn invoke(&mut self, operands: Vec<Term>) -> Evaluated {

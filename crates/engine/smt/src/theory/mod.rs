@@ -12,7 +12,7 @@ mod model;
 mod sorts;
 mod triggers;
 
-use verif_ir::{Op, Term, Var};
+use verif_ir::{Op, Set, Tag, Term, Type, Value, Var};
 
 pub use instantiate::Facts;
 pub use model::Model;
@@ -138,7 +138,7 @@ impl Query<'_> {
     }
 
     /// Like [`Query::check`], but among sequences of at most `length` elements. For those the quantifiers are
-    /// written out, so a model is far more likely to be real.
+    /// written out, so a model is far more likely to be real. A box holds an integer, or what the query speaks of.
     pub fn check_short(&mut self, formula: &Term, length: usize, effort: Effort) -> Result<Answer, Halt> {
         self.instantiator.seed((0..length).map(Term::int));
         self.deepen(self.depth)?;
@@ -147,7 +147,15 @@ impl Query<'_> {
             _ => false,
         };
         let bounds = self.instantiator.terms().filter(is_free_length).map(|len| len.at_most(&Term::int(length)));
-        let short = Term::and(bounds.chain([formula.clone()]));
+        let tag = |term: &Term| match term.as_app() {
+            Some((Op::Has(tag), _)) => Some(tag.clone()),
+            _ if term.as_const() == Some(&Value::Null) => Some(Tag::Null),
+            _ => Tag::of(term.in_box()?.ty()),
+        };
+        let tags = Set::from_iter(self.instantiator.terms().filter_map(tag).chain([Tag::Int]));
+        let boxes = self.instantiator.terms().filter(|term| *term.ty() == Type::Any && term.in_box().is_none());
+        let familiar = boxes.map(|boxed| Term::or(tags.iter().map(|tag| boxed.has(tag.clone()))));
+        let short = Term::and(bounds.chain(familiar).chain([formula.clone()]));
         self.check(&short, effort)
     }
 

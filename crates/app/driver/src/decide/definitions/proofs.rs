@@ -82,6 +82,18 @@ impl<'a> Proofs<'a> {
                 }
             }
         }
+        self.prove_lambdas_where_made()
+    }
+
+    fn prove_lambdas_where_made(&mut self) -> Result<(), Halt> {
+        for (id, mut proved) in self.outline.open(self.task) {
+            let Some(makers) = self.outline.context.makers(id) else { continue };
+            for maker in makers {
+                let there = self.prover.prove_together(maker, &claims(&proved))?;
+                proved.retain(|&obligation| there.iter().any(|(claim, _)| *claim == Claim::Obligation(obligation)));
+            }
+            proved.into_iter().for_each(|obligation| self.proved.accept(id, obligation, PROVER));
+        }
         Ok(())
     }
 
