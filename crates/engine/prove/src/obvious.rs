@@ -5,6 +5,9 @@ use verif_ir::{IBig, Map, Op, Substitution, Term, Type};
 /// The literals and cases that are looked at for one formula.
 const FUEL: usize = 400;
 
+/// Each literal costs a pass over what follows it, so deeper ones are left to the solver.
+const MOST_DEPTH: u32 = 48;
+
 pub(crate) fn is_unsatisfiable(formula: &Term) -> bool {
     let mut fuel = FUEL;
     Knowledge::default().refutes(formula, &mut fuel)
@@ -26,6 +29,9 @@ impl Knowledge {
         *fuel -= 1;
         if let Some((Op::And, parts)) = formula.as_app() {
             return parts.iter().any(|part| self.refutes(part, fuel));
+        }
+        if formula.depth() > MOST_DEPTH {
+            return false;
         }
         let formula = self.known.apply(formula);
         let (atom, is_true) = match formula.as_app() {

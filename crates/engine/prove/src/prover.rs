@@ -15,6 +15,8 @@ const SINGLE_EFFORT: Effort = Effort(4_000_000);
 const FIRST_DEPTHS: [u32; 2] = [1, 2];
 const FURTHER_DEPTHS: [u32; 3] = [3, 4, 6];
 
+const BATCH: usize = 16;
+
 /// Countermodels are first looked for among sequences of this length.
 const SHORT: usize = 3;
 
@@ -202,10 +204,23 @@ impl Prover<'_> {
         self.refutes(&conditions.entered, &mut evaluator, JOINT_EFFORT)
     }
 
+    /// Where one query for all goals is too much, they are taken in batches.
     fn jointly(&mut self, problem: &mut Problem) -> Result<Suspects, Halt> {
-        let effort = JOINT_EFFORT.times(self.budget);
-        let (mut open, mut allowed) = (problem.goals.clone(), Set::default());
-        Query::scoped(self.solver, &self.context.universe, &mut problem.evaluator, |query| {
+        let mut suspects = self.batch(problem.goals.clone(), &mut problem.evaluator)?;
+        if suspects.undecided.len() > 2 * BATCH {
+            for claims in std::mem::take(&mut suspects.undecided).chunks(BATCH) {
+                let goals = claims.iter().map(|claim| (*claim, problem.goals[claim].clone())).collect();
+                let Suspects { allowed, undecided } = self.batch(goals, &mut problem.evaluator)?;
+                suspects.allowed.extend(allowed);
+                suspects.undecided.extend(undecided);
+            }
+        }
+        Ok(suspects)
+    }
+
+    fn batch(&mut self, mut open: Map<Claim, Term>, evaluator: &mut Evaluator) -> Result<Suspects, Halt> {
+        let (effort, mut allowed) = (JOINT_EFFORT.times(self.budget), Set::default());
+        Query::scoped(self.solver, &self.context.universe, evaluator, |query| {
             if !open.is_empty() {
                 let any = Term::or(open.values().cloned());
                 open.values().for_each(|goal| query.mention(goal));

@@ -19,6 +19,9 @@ const RETURNS: &str = "returns";
 /// That a call of a function value returns.
 const INVOKED: &str = "invoked";
 
+/// Past so many calls written out, those within other calls are unfolded only as far as a proof goes.
+const MOST_EXPANSIONS: usize = 1_000;
+
 /// A variable without an entry stands for itself.
 pub(super) type Values = FxHashMap<Var, Term>;
 
@@ -231,11 +234,12 @@ impl<'a> Evaluator<'a> {
             steps.learn(returns);
             return steps.then(result);
         }
+        let is_crowded = self.calls.len() > MOST_EXPANSIONS && !self.expanding.is_empty();
         self.expanding.push(id);
         let mut values: Values = callee.inputs.iter().cloned().zip(args.iter().cloned()).collect();
         let mut steps = self.admit(id, &values, duty);
         let evaluated = match callee.definition() {
-            Some(_) if self.context.graph.is_recursive(id) => {
+            definition if is_crowded || (definition.is_some() && self.context.graph.is_recursive(id)) => {
                 steps.learn(returns);
                 steps.then(result)
             }
