@@ -89,10 +89,25 @@ impl Shape {
                 _ if part == Shape::Junction(!is_all, Vec::new()) => return part,
                 (Some(place), Some(polynomial)) => joined[place] = Shape::Zero(is_all, polynomial),
                 _ if joined.contains(&part) => {}
+                _ if !is_all
+                    && let Some((place, wider)) = joined
+                        .iter()
+                        .enumerate()
+                        .find_map(|(i, other)| Some((i, part.widen(other).or(other.widen(&part))?))) =>
+                {
+                    joined[place] = wider
+                }
                 _ => joined.push(part),
             }
         }
         if joined.len() == 1 { joined.remove(0) } else { Shape::Junction(is_all, joined) }
+    }
+
+    /// `a <= b`, if this is `a < b` and the other is `a == b`.
+    fn widen(&self, other: &Shape) -> Option<Shape> {
+        let (Shape::NotPositive(strict), Shape::Zero(true, zero)) = (self, other) else { return None };
+        let wider = strict.clone().plus(&Polynomial::constant(1), &IBig::NEG_ONE);
+        (wider == *zero || wider == zero.clone().negated()).then_some(Shape::NotPositive(wider))
     }
 
     fn term(&self, subjects: &Set<Var>) -> Term {
@@ -139,7 +154,7 @@ fn is_about(side: &Polynomial, subjects: &Set<Var>) -> bool {
 fn inequality(polynomial: &Polynomial, subjects: &Set<Var>) -> Term {
     let (small, large, constant) = sides(polynomial);
     let is_turned = small.is_empty() || (!is_about(&small, subjects) && is_about(&large, subjects));
-    let is_strict = constant.is_one() && !large.is_empty();
+    let is_strict = constant.is_one();
     let constant = Polynomial::constant(if is_strict { IBig::ZERO } else { constant });
     match (is_turned, is_strict) {
         (true, _) => {

@@ -54,6 +54,7 @@ fn bounds_that_meet_are_an_equation_and_a_gap_is_an_inequation() {
     let (i, n) = (Var::new("i", Type::Int), Var::new("n", Type::Int));
     let shown = |formulas: &[Term]| format!("{:?}", readable(formulas, &Set::from_iter([i.clone()])));
     assert_eq!(shown(&[n.minus(&i).at_most(&Term::int(0)).not()]), "[i < n]");
+    assert_eq!(shown(&[Term::or([i.equals(&n), i.below(&n)])]), "[i <= n]");
     assert_eq!(shown(&[i.at_most(&n), n.at_most(&i)]), "[i == n]");
     assert_eq!(shown(&[Term::or([i.below(&n), n.below(&i)])]), "[!(i == n)]");
 }

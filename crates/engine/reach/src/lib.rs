@@ -10,6 +10,7 @@ mod engine;
 mod goals;
 mod graph;
 mod guess;
+mod intervals;
 mod outline;
 mod preprocess;
 mod query;

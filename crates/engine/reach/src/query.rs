@@ -6,6 +6,7 @@ use verif_smt::{Answer, Effort, Halt, Solver};
 
 use crate::algebra;
 use crate::engine::is_nonlinear;
+use crate::intervals::Intervals;
 use crate::preprocess::conjuncts;
 
 pub(crate) enum Entailment {
@@ -15,6 +16,9 @@ pub(crate) enum Entailment {
     /// The places of conclusions that were neither shown nor broken.
     Undecided(Vec<usize>),
 }
+
+/// A deeper conclusion is first tried with intervals.
+const MOST_PLAIN_DEPTH: u32 = 6;
 
 /// After this many conclusions have exhausted their effort, the remaining ones are not tried.
 const MOST_UNDECIDED: usize = 4;
@@ -28,9 +32,13 @@ pub(crate) fn entails(
     effort: Effort,
 ) -> Result<Entailment, Halt> {
     let given: Set<&Term> = premises.iter().collect();
-    let open: Vec<usize> =
+    let mut open: Vec<usize> =
         (0..conclusions.len()).filter(|&i| !conclusions[i].conjuncts().iter().all(|c| given.contains(c))).collect();
     let premise = Term::and(premises.iter().cloned());
+    if open.iter().any(|&i| conclusions[i].depth() > MOST_PLAIN_DEPTH) {
+        let mut intervals = Intervals::new(&conjuncts(&premise));
+        open.retain(|&i| !intervals.show(&conclusions[i], true));
+    }
     if open.is_empty() || premise.as_bool() == Some(false) {
         return Ok(Entailment::Holds);
     }

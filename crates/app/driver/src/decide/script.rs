@@ -3,7 +3,7 @@
 use verif_eval::{FailedRun, Limits, Machine, Outcome, Replayed, Valuation};
 use verif_ir::cfg::{Action, Cfg, Loops};
 use verif_ir::horn::{Choice, Encoding, Origin, encode};
-use verif_ir::{Datatypes, ObligationId, Procedure, Set, Term, Value};
+use verif_ir::{Datatypes, Map, ObligationId, Procedure, Set, Statement, StatementKind, Term, Value};
 use verif_quickcheck::{Effort, Script, Tester, shrink};
 use verif_reach::{Decision, Model, Purpose, Search, Settings, Stage};
 use verif_smt::{Halt, Solver};
@@ -21,6 +21,8 @@ fn testing_before(stage: Stage) -> Effort {
         Stage::Thorough => Effort { runs: 2_000, steps: 10_000, deep_steps: 650_000_000 },
     }
 }
+
+const TRIVIAL: &str = "trivial";
 
 /// The steps allowed to a run that a model of the written invariants suggests.
 const SUGGESTED_RUN_STEPS: u64 = 1_000_000;
@@ -50,6 +52,7 @@ struct Decider<'a> {
 impl Decider<'_> {
     fn decide(&mut self, solver: &mut Solver) -> Result<(), Halt> {
         let (task, loops) = (self.task, self.procedure.loops());
+        self.prove_trivial();
         self.test(Stage::First);
         if !task.is_over() && (!task.options.infer || loops.iter().any(|(inner, _)| !inner.invariants.is_empty())) {
             self.prove_modularly(solver)?;
@@ -100,6 +103,20 @@ impl Decider<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Proves the obligations whose every check is true on its face, such as that of a constant divisor.
+    fn prove_trivial(&self) {
+        let mut is_trivial = Map::default();
+        Statement::visit(&self.procedure.body, &mut |statement| {
+            if let StatementKind::Check(id, formula) = &statement.kind {
+                *is_trivial.entry(*id).or_insert(true) &= formula.simplified().as_bool() == Some(true);
+            }
+        });
+        is_trivial
+            .into_iter()
+            .filter(|&(id, holds)| holds && self.task.is_open(id))
+            .for_each(|(id, _)| self.task.prove(id, TRIVIAL));
     }
 
     fn test(&mut self, stage: Stage) {
@@ -225,7 +242,7 @@ impl Decider<'_> {
     fn note_invariants(&self, encoding: &Encoding, model: &Model) {
         let (notation, spans) = (
             &self.task.module.notation,
-            verif_ir::Map::from_iter(self.procedure.loops().into_iter().map(|(inner, span)| (inner.id, span))),
+            Map::from_iter(self.procedure.loops().into_iter().map(|(inner, span)| (inner.id, span))),
         );
         let (mut inferred, mut annotations) = (Vec::new(), Vec::new());
         for (id, invariants) in verif_infer::loop_invariants(self.procedure, encoding, model) {
@@ -281,7 +298,9 @@ impl Decider<'_> {
     fn note_dependencies(&self) {
         let mut report = self.task.ledger.report();
         let is_proved = |id: &ObligationId| matches!(report.obligations[id.0].status, Status::Proved { .. });
-        let (proved, others): (Vec<_>, Vec<_>) = (0..report.obligations.len()).map(ObligationId).partition(is_proved);
+        let (mut proved, others): (Vec<_>, Vec<_>) =
+            (0..report.obligations.len()).map(ObligationId).partition(is_proved);
+        proved.retain(|id| !matches!(report.obligations[id.0].status, Status::Proved { by: TRIVIAL, .. }));
         if proved.is_empty() || others.is_empty() {
             return;
         }
