@@ -1,13 +1,13 @@
 //! Decides a procedure that has no contract and makes no call, by testing and through its Horn clauses.
 
 use verif_eval::{FailedRun, Limits, Machine, Outcome, Replayed, Valuation};
-use verif_ir::cfg::{Action, Cfg, Loops};
+use verif_ir::cfg::{Action, Cfg, Exit, Loops};
 use verif_ir::horn::{Choice, Encoding, Origin, encode};
-use verif_ir::{Datatypes, Map, ObligationId, Procedure, Set, Statement, StatementKind, Term, Value};
+use verif_ir::{Datatypes, Map, ObligationId, Procedure, Set, Statement, StatementKind, Term, Type, Value, Var};
 use verif_quickcheck::{Effort, Script, Tester, shrink};
 use verif_reach::{Decision, Model, Purpose, Search, Settings, Stage};
 use verif_smt::{Halt, Solver};
-use verif_source::Diagnostic;
+use verif_source::{Diagnostic, Span};
 
 use super::Task;
 use crate::options::TESTING;
@@ -219,7 +219,7 @@ impl Decider<'_> {
         let failures: Vec<&Term> = goals.map(|goal| &goal.fails).collect();
         let (involved, checked) =
             (Term::free_vars(failures.clone()), Term::free_vars(failures.iter().filter_map(|f| f.conjuncts().last())));
-        let last_loop = |among: &Set<verif_ir::Var>| {
+        let last_loop = |among: &Set<Var>| {
             choices.iter().rev().find_map(|(choice, _)| {
                 if let Origin::Loop(id) = choice.origin { among.contains(&choice.value).then_some(id) } else { None }
             })
@@ -264,25 +264,7 @@ impl Decider<'_> {
         if self.tester.passed > 0 || self.tester.discarding.is_empty() || self.task.job == Job::Verdict {
             return Ok(());
         }
-        let mut cfg = Cfg::new(self.procedure, Loops::Cut);
-        let mut suspects = Set::default();
-        for node in &mut cfg.nodes {
-            for (action, span) in std::mem::take(&mut node.actions) {
-                // A probe fails exactly on the runs that meet the assumption, and lets the same runs go on.
-                match action {
-                    Action::Assume(formula)
-                        if self.tester.discarding.contains(&span) && formula.as_bool().is_none() =>
-                    {
-                        let stop = verif_ir::Var::new("stop", verif_ir::Type::Bool);
-                        let probe = Action::Check(ObligationId(suspects.insert_full(span).0), stop.not());
-                        node.actions
-                            .extend([Action::Assume(formula), Action::Havoc(stop), probe].map(|action| (action, span)));
-                    }
-                    Action::Check(_, formula) => node.actions.push((Action::Assume(formula), span)),
-                    other => node.actions.push((other, span)),
-                }
-            }
-        }
+        let (cfg, suspects) = probed(Cfg::new(self.procedure, Loops::Cut), &self.tester.discarding);
         let decisions =
             self.solve_acyclic(&encode(&cfg, self.datatypes), (0..suspects.len()).map(ObligationId).collect(), solver)?;
         let impossible = decisions
@@ -310,4 +292,30 @@ impl Decider<'_> {
             }
         }
     }
+}
+
+/// The graph as far as the last of the `assumptions`, with no check but a probe after each. Probe `i` fails exactly on
+/// the runs that meet the `i`th place returned, and lets the same runs go on.
+fn probed(mut cfg: Cfg, assumptions: &Set<Span>) -> (Cfg, Set<Span>) {
+    let (mut places, mut end) = (Set::default(), (0, 0));
+    for (id, node) in cfg.nodes.iter_mut().enumerate() {
+        for (action, span) in std::mem::take(&mut node.actions) {
+            match action {
+                Action::Assume(formula) if assumptions.contains(&span) && formula.as_bool().is_none() => {
+                    let stop = Var::new("stop", Type::Bool);
+                    let probe = Action::Check(ObligationId(places.insert_full(span).0), stop.not());
+                    node.actions
+                        .extend([Action::Assume(formula), Action::Havoc(stop), probe].map(|action| (action, span)));
+                    end = (id, node.actions.len());
+                }
+                Action::Check(_, formula) => node.actions.push((Action::Assume(formula), span)),
+                other => node.actions.push((other, span)),
+            }
+        }
+    }
+    for (id, node) in cfg.nodes.iter_mut().enumerate().skip(end.0) {
+        node.actions.truncate(if id == end.0 { end.1 } else { 0 });
+        node.exit = Exit::Stop;
+    }
+    (cfg, places)
 }

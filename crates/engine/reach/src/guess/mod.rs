@@ -125,11 +125,12 @@ impl Houdini<'_> {
         let effort = effort.times((size as f64 / USUAL_SIZE).clamp(1.0, 2.0));
         self.most_spent = solver.spent().0 + effort.0;
         while let Some(id) = pending.shift_remove_index(0) {
-            let constraint = &self.system.clauses[id].constraint;
+            let (clause, constraint) = (&self.system.clauses[id], &self.system.clauses[id].constraint);
             let size = Term::size([constraint]);
             self.charge(size);
-            // A large constraint is told to the solver once. A small one may simplify with each question.
-            let (told, untold) = if size > MOST_RETOLD && !is_nonlinear(constraint) {
+            // A large constraint with variables of its own is told to the solver once. Another may simplify with each question.
+            let has_own = clause.vars.len() > clause.body.iter().map(|atom| atom.args.len()).sum();
+            let (told, untold) = if size > MOST_RETOLD && has_own && !is_nonlinear(constraint) {
                 (constraint.conjuncts(), &[][..])
             } else {
                 (&[][..], constraint.conjuncts())

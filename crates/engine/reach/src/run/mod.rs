@@ -14,6 +14,9 @@ pub(crate) use executor::Executors;
 /// The work of a step in a system of ordinary size. Larger clauses get fewer steps.
 const WORK_PER_STEP: usize = 400;
 
+/// Enough for most walks to leave a short loop.
+const LEAST_LENGTH: usize = 16;
+
 const LEAST_POLYNOMIAL_WALKS: usize = 100;
 
 /// How often a clause is tried on different premises before a walk does without it.
@@ -74,9 +77,9 @@ impl Engine for Run {
         // Polynomial equalities are told from chance only by many samples.
         let walks = if is_linear(system) { self.walks } else { self.walks.max(LEAST_POLYNOMIAL_WALKS) };
         for component in &components {
-            let most_work = walker.executors.work + walks * length.max(8) * WORK_PER_STEP;
+            let most_work = walker.executors.work + walks * length.max(LEAST_LENGTH) * WORK_PER_STEP;
             for walk in 0..walks {
-                walker.walk(component, if walk % 3 == 1 { length / 4 } else { length }.max(4), most_work)?;
+                walker.walk(component, if walk % 3 == 1 { length / 4 } else { length.max(LEAST_LENGTH) }, most_work)?;
             }
         }
         Ok(walker.failure.map_or(Finding::Nothing, Finding::Failure))
