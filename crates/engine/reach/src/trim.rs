@@ -73,7 +73,8 @@ impl<'a> Trimmer<'a> {
             );
         }
         for predicate in (0..self.kept.len()).rev() {
-            if self.kept[predicate].len() <= MOST_POLISHED {
+            // A predicate with no clause is `false`, and the clauses that need that have been removed.
+            if self.kept[predicate].len() <= MOST_POLISHED && !self.definitions[predicate].is_empty() {
                 self.drop_disjuncts(predicate)?;
                 self.drop_lemmas(predicate)?;
             }

@@ -11,6 +11,16 @@ fn invariants_are_few_and_read_as_a_person_would_write_them() {
 }
 
 #[test]
+fn a_loop_that_is_never_reached_adds_nothing() {
+    let program = "k := 1; while (k < n) assert (k > 0); off := 0; if (off != 0) while (k < 9) k := k - 1 endwhile endif; k := k + 1 endwhile";
+    let report = Sandbox::with("a.imp", program).verif("--format json a.imp").json();
+    assert_eq!(
+        (report["inferred"].as_array().unwrap().len(), report["inferred"][0]["text"].as_str()),
+        (1, Some("k > 0"))
+    );
+}
+
+#[test]
 fn infer_prints_a_patch_and_leaves_the_file() {
     let sandbox = Sandbox::with("a.imp", COUNTING);
     let output = sandbox.verif("infer a.imp");
