@@ -2,7 +2,7 @@
 
 use verif_ir::{ProcedureId, Set};
 use verif_prove::{Annotation, Claim, Prover};
-use verif_smt::Halt;
+use verif_smt::{Effort, Halt};
 
 use crate::Inference;
 use crate::search::{concerned, is_among, is_new};
@@ -12,8 +12,9 @@ const FEW: usize = 12;
 
 const LIKELIEST: usize = 2;
 
-/// How often a smaller set is tried for one procedure.
+/// How often a smaller set is tried for one procedure, and the work that all those attempts may take.
 const MOST_ATTEMPTS: usize = 60;
+const MOST_EFFORT: Effort = Effort(5_000_000);
 
 /// The first `settled` annotations stay.
 pub(crate) fn trim(prover: &mut Prover, inference: &mut Inference, settled: usize) -> Result<(), Halt> {
@@ -67,9 +68,12 @@ fn thin(
     };
     let lengths =
         std::iter::successors(Some(own(annotations).len().div_ceil(FEW).next_power_of_two()), |n| Some(n / 2));
-    let mut attempts = MOST_ATTEMPTS;
+    let (mut attempts, end) = (MOST_ATTEMPTS, prover.solver.spent().0 + MOST_EFFORT.times(prover.budget).0);
     for length in lengths.take_while(|&length| length > 0) {
         for dropped in own(annotations).rchunks(length).take(attempts) {
+            if prover.solver.spent().0 > end {
+                return Ok(());
+            }
             attempts -= 1;
             let rest = Vec::from_iter(annotations.iter().filter(|annotation| !dropped.contains(annotation)).cloned());
             let mut stands = true;

@@ -123,7 +123,11 @@ impl Prover<'_> {
         is_real: &dyn Fn(&Countermodel) -> bool,
     ) -> Result<Verdict, Halt> {
         let mut problem = Problem::new(self.context, id, &[], Loops::Cut, &|other| other == claim);
-        if problem.goals.is_empty() { Ok(Verdict::Proved) } else { self.singly(&mut problem, claim, is_real) }
+        if problem.goals.is_empty() {
+            Ok(Verdict::Proved)
+        } else {
+            self.singly(&mut problem, claim, &FURTHER_DEPTHS, is_real)
+        }
     }
 
     /// The wanted claims within one procedure that a modest effort does not prove.
@@ -193,7 +197,7 @@ impl Prover<'_> {
         let mut problem =
             Problem::new(self.context, id, &[], Loops::Unrolled(passes), &|claim| claims.contains(&claim));
         for claim in self.jointly(&mut problem)?.allowed {
-            self.singly(&mut problem, claim, is_real)?;
+            self.singly(&mut problem, claim, &[], is_real)?;
         }
         Ok(())
     }
@@ -245,6 +249,7 @@ impl Prover<'_> {
         &mut self,
         problem: &mut Problem,
         claim: Claim,
+        further_depths: &[u32],
         is_real: &dyn Fn(&Countermodel) -> bool,
     ) -> Result<Verdict, Halt> {
         let (goal, effort) = (problem.goals[&claim].clone(), SINGLE_EFFORT.times(self.budget));
@@ -256,7 +261,9 @@ impl Prover<'_> {
                 if is_real(&first) {
                     return Ok(Verdict::Allowed(Box::new(first)));
                 }
-                answer = deepen(query, &goal, &FURTHER_DEPTHS, effort)?;
+                if !further_depths.is_empty() {
+                    answer = deepen(query, &goal, further_depths, effort)?;
+                }
             }
             log::debug!("{claim:?} alone: {answer:?}");
             if answer == Answer::Unsat {

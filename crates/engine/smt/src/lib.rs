@@ -1,8 +1,8 @@
 //! Queries over core terms, answered by Z3 in a child process. The only crate that knows Z3.
 //!
 //! A [`Solver`] answers queries over plain types, a [`theory::Query`] those over all others, and [`spacer`] runs Z3's
-//! Horn engine. A solver that dies, hangs or talks nonsense
-//! gives [`Answer::Unknown`] for that query, and is started again for the next.
+//! Horn engine. A solver that dies, hangs or talks nonsense gives [`Answer::Unknown`] for that query, and is started
+//! again for the next.
 
 mod process;
 mod solver;

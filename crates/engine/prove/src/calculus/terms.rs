@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
                 steps.require(self.term(condition, scope), Fault::of(*duty));
                 self.term(value, scope)
             }
-            // This only asks that the operand be defined. Quantifiers that say so would be a burden on every later proof.
+            // This only asks that the operand be defined. Quantifiers that say so would burden every later proof.
             (Op::Eq, [a, b]) if a == b => {
                 let Evaluated { done, failures, .. } = self.term(a, scope);
                 steps.may_fail(failures);

@@ -1,8 +1,8 @@
 //! Queries over every core type: sequences, records, `Any`, heaps, function values and quantifiers over ranges.
 //!
-//! A sequence is a handle with a length and elements, a quantifier is a Boolean constant, and
-//! what is known of either is told in ground instances. Every instance is true, so `Unsat` is exact, while a model
-//! may only mean that an instance is missing.
+//! A sequence is a handle with a length and elements, a quantifier is a Boolean constant, and what is known of either
+//! is told in ground instances. Every instance is true, so `Unsat` is exact, while a model may only mean that an
+//! instance is missing.
 
 mod axioms;
 mod binder;

@@ -99,11 +99,9 @@ impl<'a> Tests<'a> {
             return;
         }
         let plan = strategy.plan(machine, effort.runs as usize);
-        let steps = effort.steps.max(if plan.is_complete {
-            effort.deep_steps / effort.runs.min(plan.scripts.len().max(1) as u64)
-        } else {
-            0
-        });
+        // Runs that would make a proof are worth finishing.
+        let share = if plan.is_complete { effort.deep_steps / plan.scripts.len().max(1) as u64 } else { 0 };
+        let steps = effort.steps.max(share);
         let mut is_complete = plan.is_complete;
         for script in plan.scripts.iter().take_while(|_| task.deadline.check().is_ok()) {
             let run = script.run(machine, &self.outline.program.datatypes, Limits { steps, deadline: task.deadline });
@@ -112,7 +110,12 @@ impl<'a> Tests<'a> {
             tester.has_entered |= !run.refused;
             match run.outcome {
                 Outcome::Finished(_) => tester.passed += 1,
-                Outcome::Failed(failure) => self.refute(failure, strategy.name()),
+                Outcome::Failed(failure) => {
+                    let obligation = failure.obligation();
+                    self.refute(failure, strategy.name());
+                    // A failure that the language cannot write down is still a failure.
+                    is_complete &= !task.is_open(obligation);
+                }
                 Outcome::Discarded(_) | Outcome::Cut(_) => {}
             }
         }
