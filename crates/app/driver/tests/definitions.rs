@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use verif_driver::{Job, LANGUAGES, Options, Program, Reason, Report, Status, Verdict, annotate, process};
+use verif_ir::{Language, LoadOptions, Loaded, LoopId, Notation, Term, Type, Value};
+use verif_source::{Insertion, SourceFile, Sources};
 
 fn program(text: &str) -> Program {
     let language = LANGUAGES.iter().copied().find(|language| language.name() == "whiley").expect("Whiley");
@@ -173,6 +175,49 @@ fn a_finite_domain_is_proved_without_a_solver() {
         "function f(bool a, bool|null b) -> (bool r)\nensures r ==> (a || b != null):\n    return a != (b == true)\n";
     let report = verify(text, &without_solver());
     assert!(matches!(report.obligations[0].status, Status::Proved { by: "finite", .. }));
+}
+
+/// Whiley, with no way to write anything down.
+struct Mute;
+
+impl Language for Mute {
+    fn name(&self) -> &'static str {
+        "mute"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn load(&self, file: &Arc<SourceFile>, sources: &mut Sources, options: &LoadOptions) -> Loaded {
+        let mut loaded = verif_whiley::Whiley.load(file, sources, options);
+        loaded.module.as_mut().expect("a legal program").notation = Box::new(Mute);
+        loaded
+    }
+}
+
+impl Notation for Mute {
+    fn term(&self, _: &Term) -> Option<String> {
+        None
+    }
+
+    fn value(&self, value: &Value) -> String {
+        value.to_string()
+    }
+
+    fn parse_value(&self, text: &str, _: &Type) -> Result<Value, String> {
+        Err(text.into())
+    }
+
+    fn add_invariants(&self, _: LoopId, _: &[Term]) -> Option<Insertion> {
+        None
+    }
+}
+
+#[test]
+fn a_failure_that_cannot_be_replayed_is_neither_refuted_nor_proved() {
+    let mute = Program { language: &Mute, ..program("function f(bool b) -> int:\n    assert b\n    return 0\n") };
+    assert_eq!(decide(&mute, Job::Verify, &Options::default()).verdict(), Verdict::Unknown);
 }
 
 #[test]
