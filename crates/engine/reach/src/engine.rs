@@ -47,6 +47,8 @@ pub(crate) struct Context<'a> {
     pub random: fastrand::Rng,
     /// The factor on all work.
     pub budget: f64,
+    /// The greatest effort that was too little to find any convex invariant.
+    pub fruitless: u64,
 }
 
 impl Context<'_> {

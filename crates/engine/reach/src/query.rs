@@ -20,6 +20,9 @@ pub(crate) enum Entailment {
 /// A deeper conclusion is first tried with intervals.
 const MOST_PLAIN_DEPTH: u32 = 6;
 
+/// Non-linear conclusions that take more than this together are better tried one by one.
+const MOST_NONLINEAR_TOGETHER: Effort = Effort(100_000);
+
 /// After this many conclusions have exhausted their effort, the remaining ones are not tried.
 const MOST_UNDECIDED: usize = 4;
 
@@ -42,50 +45,60 @@ pub(crate) fn entails(
     if open.is_empty() || premise.as_bool() == Some(false) {
         return Ok(Entailment::Holds);
     }
-    let attempt = |solver: &mut Solver, premise: &Term, places: &[usize]| {
-        let failure = Term::and([premise.clone(), Term::and(places.iter().map(|&i| conclusions[i].clone())).not()]);
-        let mut result = Entailment::Holds;
-        let start = solver.spent().0;
-        for case in algebra::cases(&failure, vars, solver.declared().clone())
-            .filter(|case| case.formula.as_bool() != Some(false))
-        {
-            let left = effort.0.saturating_sub(solver.spent().0 - start);
-            match if left > 0 { satisfy(solver, &case, Effort(left))? } else { Err(Answer::Unknown) } {
-                Ok(values) => return Ok(Entailment::Broken(values)),
-                Err(Answer::Unsat) => {}
-                Err(_) => {
-                    result = Entailment::Undecided(places.to_vec());
-                    break;
-                }
-            }
-        }
-        Ok::<_, Halt>(result)
-    };
-    match attempt(solver, &premise, &open)? {
-        Entailment::Undecided(_) if open.len() > 1 || is_nonlinear(&premise) => {}
-        result => return Ok(result),
+    let goal = |places: &[usize]| Term::and(places.iter().map(|&i| conclusions[i].clone()));
+    let first_effort = if is_nonlinear(&premise) { effort.min(MOST_NONLINEAR_TOGETHER) } else { effort };
+    match attempt(solver, &premise, &goal(&open), vars, first_effort)? {
+        Ok(values) => return Ok(Entailment::Broken(values)),
+        Err(Answer::Unsat) => return Ok(Entailment::Holds),
+        Err(_) if open.len() == 1 && !is_nonlinear(&premise) => return Ok(Entailment::Undecided(open)),
+        Err(_) => {}
     }
     let mut undecided = Vec::new();
-    // Products hinder the proof of a linear conclusion, and inequalities that of a polynomial equation.
-    let parts = conjuncts(&premise);
-    let linear = Term::and(parts.iter().filter(|part| !is_nonlinear(part)).cloned());
-    let equations = Term::and(parts.iter().filter(|part| matches!(part.as_app(), Some((Op::Eq, _)))).cloned());
+    let is_equation = |formula: &Term| matches!(formula.as_app(), Some((Op::Eq, _)));
+    // Each conclusion that has been shown is a premise for the rest, and equations help most.
+    let mut known = conjuncts(&premise);
+    open.sort_by_key(|&place| !is_equation(&conclusions[place]));
     for place in open {
         if undecided.len() >= MOST_UNDECIDED {
             undecided.push(place);
             continue;
         }
-        let fewer = if is_nonlinear(&conclusions[place]) { &equations } else { &linear };
-        if *fewer != premise && matches!(attempt(solver, fewer, &[place])?, Entailment::Holds) {
-            continue;
-        }
-        match attempt(solver, &premise, &[place])? {
-            Entailment::Holds => {}
-            Entailment::Undecided(_) => undecided.push(place),
-            broken => return Ok(broken),
+        // Products hinder the proof of a linear conclusion, and inequalities that of a polynomial one.
+        let (conclusion, all) = (&conclusions[place], Term::and(known.iter().cloned()));
+        let has_products = is_nonlinear(conclusion);
+        let fewer = Term::and(
+            known.iter().filter(|part| if has_products { is_equation(part) } else { !is_nonlinear(part) }).cloned(),
+        );
+        let is_shown = fewer != all && attempt(solver, &fewer, conclusion, &[], first_effort)? == Err(Answer::Unsat);
+        match if is_shown { Err(Answer::Unsat) } else { attempt(solver, &all, conclusion, vars, effort)? } {
+            Ok(values) => return Ok(Entailment::Broken(values)),
+            Err(Answer::Unsat) => known.extend([conclusion.clone()]),
+            Err(_) => undecided.push(place),
         }
     }
+    undecided.sort_unstable();
     Ok(if undecided.is_empty() { Entailment::Holds } else { Entailment::Undecided(undecided) })
+}
+
+/// Values of `vars` that meet the premise and break the conclusion, or the solver's reason for having none.
+fn attempt(
+    solver: &mut Solver,
+    premise: &Term,
+    conclusion: &Term,
+    vars: &[Var],
+    effort: Effort,
+) -> Result<Result<Vec<Value>, Answer>, Halt> {
+    let (failure, start) = (Term::and([premise.clone(), conclusion.not()]), solver.spent().0);
+    for case in
+        algebra::cases(&failure, vars, solver.declared().clone()).filter(|case| case.formula.as_bool() != Some(false))
+    {
+        let left = effort.0.saturating_sub(solver.spent().0 - start);
+        match if left > 0 { satisfy(solver, &case, Effort(left))? } else { Err(Answer::Unknown) } {
+            Err(Answer::Unsat) => {}
+            other => return Ok(other),
+        }
+    }
+    Ok(Err(Answer::Unsat))
 }
 
 /// The case's outputs in some model of it.

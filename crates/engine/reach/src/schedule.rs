@@ -46,9 +46,9 @@ const QUICK: &[&dyn Engine] = &[
 
 const THOROUGH: &[&dyn Engine] = &[
     &spacer(Setting::Default, Help::None, 600_000),
+    &Bmc { depth: 64, effort: 400_000 },
     &Guess { shape: Shape::Cases, effort: 1_000_000 },
     &Run { walks: 8, length: 4_000 },
-    &Bmc { depth: 64, effort: 400_000 },
     &spacer(Setting::Quantified, Help::Facts, 600_000),
     &spacer(Setting::Global, Help::Facts, 2_500_000),
     &spacer(Setting::Default, Help::Facts, 4_000_000),

@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
         log::debug!("simplified:\n{simple}");
         let (samples, random) = (Samples::new(&simple), fastrand::Rng::with_seed(settings.seed));
         let (simplified, needed) = (simple.clone(), facts.clone());
-        let context = Context { system: simple, facts, samples, solver, random, budget: settings.budget };
+        let context = Context { system: simple, facts, samples, solver, random, budget: settings.budget, fruitless: 0 };
         Search {
             original: system,
             simplified,

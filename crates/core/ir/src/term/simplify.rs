@@ -96,6 +96,9 @@ impl Term {
         if self == other {
             return Term::constant(true);
         }
+        if *self.ty() == Type::Bool && self.not() == *other {
+            return Term::constant(false);
+        }
         if let Some(difference) = constant_difference(self, other) {
             return Term::constant(difference.is_zero());
         }

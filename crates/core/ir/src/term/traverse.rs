@@ -116,7 +116,7 @@ impl Substitution {
             Kind::Quantified(quantifier, bound, body) => {
                 // Renaming the bound variables keeps them from capturing a replacement's.
                 let renamed: Vec<Var> = bound.iter().map(Var::fresh).collect();
-                let mut inner = Substitution { replacements: self.replacements.clone(), done: FxHashMap::default() };
+                let mut inner = self.under(bound);
                 inner.replacements.extend(bound.iter().zip(&renamed).map(|(old, new)| (old.term(), new.term())));
                 Term::quantified(*quantifier, renamed, inner.apply(body))
             }
@@ -125,13 +125,23 @@ impl Substitution {
                 // The bound variable stays where it captures nothing, so that equal instances are one term.
                 let free = term.vars().into_iter().filter_map(|var| self.replacements.get(&*var));
                 let var = if Term::free_vars(free).contains(bound) { bound.fresh() } else { bound.clone() };
-                let mut inner = Substitution { replacements: self.replacements.clone(), done: FxHashMap::default() };
+                let mut inner = self.under(std::slice::from_ref(bound));
                 inner.replacements.insert(bound.term(), var.term());
                 Term::over_range(*quantifier, var, low, high, inner.apply(&parts[2]))
             }
         };
         self.done.insert(term.clone(), result.clone());
         result
+    }
+
+    /// Under a binder, a term that has one of its variables is not the same term as outside.
+    fn under(&self, bound: &[Var]) -> Substitution {
+        let is_shadowed = |from: &Term| from.depth() > 0 && from.vars().iter().any(|var| bound.contains(var));
+        self.replacements
+            .iter()
+            .filter(|(from, _)| !is_shadowed(from))
+            .map(|(from, to)| (from.clone(), to.clone()))
+            .collect()
     }
 
     pub fn apply_all(&mut self, terms: &[Term]) -> Vec<Term> {

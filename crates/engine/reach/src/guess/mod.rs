@@ -70,7 +70,8 @@ impl Engine for Guess {
     fn run(&self, context: &mut Context) -> Result<Finding, Halt> {
         let (system, effort) = (&context.system, context.effort(self.effort));
         let components = graph::components(system);
-        if self.shape == Shape::Boxes && components.len() < LEAST_FOR_BOXES {
+        // A richer shape costs more, so it has no chance on about the effort that a plain one has exhausted.
+        if (self.shape == Shape::Boxes && components.len() < LEAST_FOR_BOXES) || self.effort < 4 * context.fruitless {
             return Ok(Finding::Nothing);
         }
         let hints = hints::collect(system, &components);
@@ -86,6 +87,7 @@ impl Engine for Guess {
             steps: Set::default(),
             most_spent: 0,
         };
+        let mut is_fruitless = self.shape == Shape::Convex && is_linear && !components.is_empty();
         for component in &components {
             for &predicate in &component.predicates {
                 context.solver.deadline().check()?;
@@ -94,11 +96,13 @@ impl Engine for Guess {
                 houdini.conjectures.insert(predicate, conjecture);
             }
             let is_inductive = houdini.weaken(component, context.solver, effort)?;
+            is_fruitless &= !is_inductive;
             for (predicate, mut conjecture) in houdini.conjectures.drain(..).filter(|_| is_inductive) {
                 let all: Set<Term> = houdini.facts[predicate].drain(..).chain(conjecture.lemmas()).collect();
                 houdini.facts[predicate].extend(all);
             }
         }
+        context.fruitless = context.fruitless.max(if is_fruitless { self.effort } else { 0 });
         Ok(Finding::Facts(houdini.facts))
     }
 }
