@@ -31,11 +31,15 @@ impl<'a> Generator<'a> {
         }
     }
 
+    pub(crate) fn near_constant(&mut self) -> i64 {
+        self.constants[self.random.usize(..self.constants.len())] + self.random.i64(-1..=1)
+    }
+
     /// An integer within the bounds, unless they cross.
     pub fn int(&mut self, least: Option<i64>, most: Option<i64>) -> Option<i64> {
         let (low, high) = (least.unwrap_or(i64::MIN), most.unwrap_or(i64::MAX));
         let free = match self.random.u8(..16) {
-            0 => self.constants[self.random.usize(..self.constants.len())] + self.random.i64(-1..=1),
+            0 => self.near_constant(),
             1..4 => -self.distance(),
             _ => self.distance(),
         };

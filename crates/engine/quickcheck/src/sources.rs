@@ -5,6 +5,9 @@ use verif_ir::{Type, Value};
 use crate::Generator;
 use crate::build::Source;
 
+/// How long a sequence may be made to match a constant of the text.
+const MOST_LENGTH: usize = 300;
+
 /// Decides by chance. Within one set of arguments numbers recur, so that indices fit lengths and lengths agree.
 pub(crate) struct Chance<'g, 'a> {
     generator: &'g mut Generator<'a>,
@@ -64,6 +67,7 @@ impl Source for Chance<'_, '_> {
         let random = &mut self.generator.random;
         let length = match random.u8(..16) {
             0..6 if let Some(&earlier) = random.choice(&self.lengths) => earlier,
+            14 if depth == 0 => usize::try_from(self.generator.near_constant()).unwrap_or(0).min(MOST_LENGTH),
             15 if depth == 0 => self.generator.int(Some(0), Some(40)).unwrap_or(0) as usize,
             _ => random.usize(..if depth == 0 { 7 } else { 4 }),
         };

@@ -1,11 +1,12 @@
 //! Calls, and the making of function values.
 
-use verif_ir::{Call, CallStatement, Callee, Duty, Op, ProcedureId, StatementKind, Term, Type as Sort};
+use verif_ir::{Call, CallStatement, Callee, Duty, Op, ProcedureId, StatementKind, Term, Type as Sort, Var};
 
 use super::expression::{as_type, in_sort, operands, value};
 use super::frame::Frame;
 use super::output::{Job, Output};
 use super::terms::{self, coerce};
+use crate::modules::ModuleId;
 use crate::syntax::{BinaryOp, CallableKind};
 use crate::typed::{Body, Callable, CallableId, ExprId, ExprKind, Instance, LocalId, Program, StaticId};
 use crate::types::{Kind, Type};
@@ -121,10 +122,18 @@ pub fn constant(f: &mut Frame, id: StaticId) -> Term {
     let variable = f.out.program[id].clone();
     let sort = f.out.sort(variable.ty);
     f.out.rely_on(variable.module);
-    match variable.value.map(|value| &f.out.program[value].kind) {
+    let term = match variable.value.map(|value| &f.out.program[value].kind) {
         Some(ExprKind::Literal(literal)) => coerce(Term::constant(value(literal.clone())), &sort),
-        _ => pure(f.out.procedure(Job::Constant(id)), &variable.name.text, sort, Duty::Assume, Vec::new()),
+        _ => pure(f.out.procedure(Job::Constant(id)), &variable.name.text, sort.clone(), Duty::Assume, Vec::new()),
+    };
+    // Proofs take a constant to be of its type, so a run must not get past one that is not. A type's own predicate,
+    // which belongs to no definition, may name the constant, and would check it without end.
+    let is_checked_here = f.checks_types && !f.setting.definition.is_empty() && variable.module == ModuleId::ENTRY;
+    if !is_checked_here || f.typing(&Var::new("", sort.clone()), variable.ty).as_bool() == Some(true) {
+        return term;
     }
+    let checked = pure(f.out.procedure(Job::Initialiser(id)), &variable.name.text, sort, Duty::Assume, Vec::new());
+    terms::after(&checked, term)
 }
 
 /// The variables around a lambda that it reads.

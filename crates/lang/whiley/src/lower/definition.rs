@@ -196,7 +196,7 @@ pub fn script(out: &mut Output, statements: &[Statement], result: ExprId) -> Pro
         let value = expression::lower(f, result);
         giving(f, value, span, Nature::Effectful)
     };
-    // The constants are checked last, so that a wrong one does not hide the failure that a replay is to show.
+    // A constant that the run has not read is checked last, so that it does not hide the failure that a replay is to show.
     for id in (0..f.out.program.statics.len()).map(StaticId) {
         let variable = f.out.program[id].clone();
         if variable.module == ModuleId::ENTRY && variable.modifiers.is_final {
