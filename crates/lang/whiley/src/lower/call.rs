@@ -89,7 +89,7 @@ pub fn invoke(f: &mut Frame, expr: ExprId, instance: &Instance, arguments: Vec<T
     pure(procedure, &name, result, duty, args)
 }
 
-fn pure(procedure: ProcedureId, name: &str, result: Sort, precondition: Duty, args: Vec<Term>) -> Term {
+pub fn pure(procedure: ProcedureId, name: &str, result: Sort, precondition: Duty, args: Vec<Term>) -> Term {
     Term::app(Op::Call(Call { procedure, name: name.into(), result, precondition }.into()), args)
 }
 
@@ -126,14 +126,12 @@ pub fn constant(f: &mut Frame, id: StaticId) -> Term {
         Some(ExprKind::Literal(literal)) => coerce(Term::constant(value(literal.clone())), &sort),
         _ => pure(f.out.procedure(Job::Constant(id)), &variable.name.text, sort.clone(), Duty::Assume, Vec::new()),
     };
-    // Proofs take a constant to be of its type, so a run must not get past one that is not. A type's own predicate,
-    // which belongs to no definition, may name the constant, and would check it without end.
-    let is_checked_here = f.checks_types && !f.setting.definition.is_empty() && variable.module == ModuleId::ENTRY;
+    let is_checked_here = f.checks_types && variable.module == ModuleId::ENTRY;
     if !is_checked_here || f.typing(&Var::new("", sort.clone()), variable.ty).as_bool() == Some(true) {
         return term;
     }
-    let checked = pure(f.out.procedure(Job::Initialiser(id)), &variable.name.text, sort, Duty::Assume, Vec::new());
-    terms::after(&checked, term)
+    let guard = pure(f.out.procedure(Job::Guard(id)), &variable.name.text, Sort::Bool, Duty::Assume, Vec::new());
+    terms::after(&guard, term)
 }
 
 /// The variables around a lambda that it reads.

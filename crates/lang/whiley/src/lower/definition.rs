@@ -1,6 +1,6 @@
 //! The procedures that stand for something other than a callable: types, static variables, lambdas and scripts.
 
-use verif_ir::{Contract, Interface, Nature, Op, Procedure, Shape, Term, Type as Sort, Var};
+use verif_ir::{Contract, Duty, Interface, Nature, Op, Procedure, Shape, Term, Type as Sort, Var};
 use verif_source::Span;
 
 use super::callable::{shape, typings};
@@ -118,6 +118,17 @@ pub fn initialiser(out: &mut Output, id: StaticId) -> Procedure {
     let value = initial_value(f, &variable);
     let interface = Interface { is_hidden: false, ..giving(f, value, variable.name.span, Nature::Opaque) };
     f.procedure(format!("value of {}", variable.name.text), variable.name.span, Vec::new(), interface)
+}
+
+/// Unless it `checks`, it does nothing.
+pub fn guard(out: &mut Output, id: StaticId, checks: bool) -> Procedure {
+    let variable = out.program[id].clone();
+    let (initialiser, sort) = (out.procedure(Job::Initialiser(id)), out.sort(variable.ty));
+    let checked = call::pure(initialiser, &variable.name.text, sort, Duty::Assume, Vec::new());
+    let value = if checks { terms::after(&checked, Term::constant(true)) } else { Term::constant(true) };
+    let f = &mut Frame::new(out, Setting::default(), Heap::Given(Vec::new()));
+    let interface = giving(f, value, variable.name.span, Nature::Transparent);
+    f.procedure(variable.name.text.to_string(), variable.name.span, Vec::new(), interface)
 }
 
 /// Gives its first value to each static variable that is not final. None of them can read another.

@@ -137,7 +137,7 @@ pub fn lower(
             procedures[id] = definition::signatures(out, ty, file);
         }
     }
-    let core = ir::Program {
+    let mut core = ir::Program {
         procedures,
         globals: out.globals.values().cloned().collect(),
         shapes: out.shapes.values().cloned().collect(),
@@ -145,6 +145,15 @@ pub fn lower(
         main,
         ..ir::Program::default()
     };
+    // A constant that its own type's constraint reads would be checked without end.
+    let graph = ir::CallGraph::new(&core);
+    for (id, job) in core.ids().zip(out.origins.procedures.clone()) {
+        if let Job::Guard(constant) = job
+            && graph.is_recursive(id)
+        {
+            core.procedures[id.0] = definition::guard(out, constant, false);
+        }
+    }
     out.origins.note_interfaces(&core);
     Lowered {
         subject: out.unmodelled.take().map_or(Subject::Program(core), Subject::Unmodelled),
@@ -190,6 +199,7 @@ fn procedure(out: &mut Output, job: Job, script: Option<&(Vec<Statement>, ExprId
         (Job::Predicate(ty), _) => definition::predicate(out, ty, file),
         (Job::Signatures(ty), _) => definition::signatures(out, ty, file),
         (Job::Initialiser(id), _) => definition::initialiser(out, id),
+        (Job::Guard(id), _) => definition::guard(out, id, true),
         (Job::Constant(id), _) => definition::constant(out, id),
         (Job::Closure(expr, setting), _) => definition::closure(out, expr, setting),
         (Job::Script, Some((statements, result))) => definition::script(out, statements, *result),

@@ -27,6 +27,8 @@ pub enum Job {
     Constant(StaticId),
     /// The same value, with its obligations.
     Initialiser(StaticId),
+    /// What a read of that variable evaluates first, so that no run gets past a value that is not of its type.
+    Guard(StaticId),
     /// A lambda, or the address of a callable, in the code that holds it.
     Closure(ExprId, Setting),
     Start,

@@ -54,7 +54,7 @@ pub fn write(
         }
         Job::Constant(id) | Job::Initialiser(id) => (Vec::new(), script.program[*id].name.text.to_string()),
         Job::Start => (Vec::new(), "true".into()),
-        Job::Predicate(_) | Job::Signatures(_) | Job::Closure(..) | Job::Script => return None,
+        Job::Predicate(_) | Job::Signatures(_) | Job::Closure(..) | Job::Guard(_) | Job::Script => return None,
     };
     let mut links = Vec::new();
     for (address, target) in std::mem::take(&mut script.unfinished) {
