@@ -37,7 +37,7 @@ impl Valuation {
         let value = match term.kind() {
             Kind::Const(value) => return Some(value.clone()),
             _ if let Some(known) = self.0.get(term) => return known.clone(),
-            Kind::Var { .. } | Kind::Quantified(..) => None,
+            Kind::Var { .. } | Kind::Quantified(..) | Kind::Bound(..) => None,
             Kind::Ranged(quantifier, var, parts) => self.search(*quantifier, var, parts, machine),
             Kind::App(op, operands) => self.apply(op, operands, machine),
         };

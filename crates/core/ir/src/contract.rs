@@ -2,7 +2,7 @@
 
 use verif_source::Span;
 
-use crate::{ObligationId, Shape, Term, Var};
+use crate::{Name, ObligationId, Shape, Term, Var};
 
 /// Who answers for a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +33,10 @@ pub struct Interface {
     pub trust: Trust,
     /// No user can call it by name, as with a lambda or a type's predicate. No test starts here.
     pub is_hidden: bool,
+    /// A proof of a caller may use this effectful procedure's body besides its contract, and take its checks as passed.
+    pub shows_body: bool,
+    /// If given, the only fields of older cells that a call can change. No cell then changes its layout.
+    pub writes: Option<Vec<Name>>,
 }
 
 /// Inputs mean their values at entry, even where the body assigns to them.

@@ -26,6 +26,8 @@ pub struct LoadOptions {
     pub release: Option<String>,
     /// Text to evaluate in the file's scope. It becomes [`Program::main`].
     pub expression: Option<String>,
+    /// State variables, each with its value as text, for a front end that sets them in [`Program::main`].
+    pub state: Vec<(String, String)>,
     /// Only errors are wanted, so the module may be left empty.
     pub only_check: bool,
 }
@@ -106,6 +108,8 @@ pub trait Notation: Send + Sync {
 pub struct Invocation {
     /// Each parameter's name, with its value.
     pub inputs: Vec<(String, String)>,
+    /// Each state variable's name, with its value, as [`LoadOptions::state`] takes them.
+    pub state: Vec<(String, String)>,
     /// What makes the call when it is given as [`LoadOptions::expression`].
     pub expression: String,
 }

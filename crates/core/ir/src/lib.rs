@@ -5,6 +5,7 @@
 
 mod calls;
 pub mod cfg;
+mod claim;
 mod contract;
 mod deadline;
 pub mod horn;
@@ -20,22 +21,23 @@ mod types;
 mod value;
 
 pub use calls::CallGraph;
+pub use claim::{Existence, Recursion, Termination};
 pub use contract::{Contract, Duty, Global, Interface, Nature, Postcondition, Trust};
 pub use dashu::{integer::IBig, rational::RBig};
 pub use deadline::{Deadline, Expired};
 pub use language::{
     Assumption, Invocation, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Subject,
 };
-pub use op::{Call, Op, Symbol, Tag, Undefined};
+pub use op::{Call, Choice, Foreign, Implementation, Mode, Op, Symbol, Tag, Undefined};
 pub use polynomial::{Monomial, Polynomial};
 pub use program::{
     Block, CallStatement, Callee, Loop, LoopId, Procedure, ProcedureId, Program, Statement, StatementKind,
 };
 pub use shape::Shape;
-pub use term::{Kind, Quantifier, Substitution, Term, Var};
+pub use term::{Binder, Kind, Quantifier, Substitution, Term, Var};
 pub use typecheck::typecheck;
 pub use types::{Constructor, Datatype, DatatypeId, Datatypes, Field, Name, Type};
-pub use value::{ArrayValue, DataValue, FunctionBody, FunctionValue, RecordValue, SeqValue, Value};
+pub use value::{ArrayValue, DataValue, FunctionBody, FunctionValue, MapValue, RecordValue, SeqValue, SetValue, Value};
 
 /// A map that iterates in insertion order, so that no result depends on addresses.
 pub type Map<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -3,8 +3,8 @@
 use std::fmt::{Debug, Display, Formatter, Result};
 
 use crate::{
-    Callee, Duty, FunctionBody, Kind, Nature, Op, Procedure, Program, Quantifier, Statement, StatementKind, Term, Type,
-    Value, Var,
+    Binder, Callee, Duty, Existence, FunctionBody, Kind, Nature, Op, Procedure, Program, Quantifier, Recursion,
+    Statement, StatementKind, Term, Type, Value, Var,
 };
 
 fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
@@ -17,6 +17,12 @@ fn declarations(vars: &[Var]) -> String {
 
 fn fields<T: Display>(names: &[crate::Name], values: &[T]) -> String {
     format!("{{{}}}", join(names.iter().zip(values).map(|(name, value)| format!("{name}: {value}")), ", "))
+}
+
+/// Each key is followed by its value.
+fn maplets<T: Display>(parts: &[T]) -> String {
+    let pairs = parts.chunks(2).map(|pair| format!("{} -> {}", pair[0], pair[1]));
+    if parts.is_empty() { "{->}".into() } else { format!("{{{}}}", join(pairs, ", ")) }
 }
 
 impl Display for Quantifier {
@@ -45,6 +51,10 @@ impl Display for Type {
             Type::Data(id) => write!(f, "data{}", id.0),
             Type::Byte => f.write_str("byte"),
             Type::Seq(element) => write!(f, "seq<{element}>"),
+            Type::Set(element) => write!(f, "set<{element}>"),
+            Type::Map(parts) => write!(f, "map<{}, {}>", parts.0, parts.1),
+            Type::Char => f.write_str("char"),
+            Type::Quote => f.write_str("quote"),
             Type::Record(fields) => {
                 write!(f, "{{{}}}", join(fields.iter().map(|(name, ty)| format!("{name}: {ty}")), ", "))
             }
@@ -70,6 +80,10 @@ impl Display for Value {
             Value::Data(data) => write!(f, "{}({})", data.constructor.name, join(&data.fields, ", ")),
             Value::Byte(byte) => write!(f, "{byte:#010b}"),
             Value::Seq(seq) => write!(f, "[{}]", join(&seq.items, ", ")),
+            Value::Char(c) => write!(f, "{c:?}"),
+            Value::Quote(name) => write!(f, "<{name}>"),
+            Value::Set(set) => write!(f, "{{{}}}", join(&set.items, ", ")),
+            Value::Map(_) => f.write_str(&maplets(self.parts())),
             Value::Record(record) => f.write_str(&fields(&record.names, &record.values)),
             Value::Null => f.write_str("null"),
             Value::Boxed(content) => write!(f, "{content}"),
@@ -98,6 +112,8 @@ fn infix(op: &Op) -> Option<&'static str> {
         Op::Div => " div ",
         Op::Mod => " mod ",
         Op::RealDiv => " / ",
+        Op::Member => " in ",
+        Op::Concat => " ++ ",
         _ => return None,
     })
 }
@@ -118,6 +134,10 @@ impl Display for Term {
             Kind::Ranged(quantifier, var, parts) => {
                 write!(f, "({quantifier} {} in {}..{} :: {})", var.name(), parts[0], parts[1], parts[2])
             }
+            Kind::Bound(Binder::Let, var, parts) => write!(f, "(let {} = {}; {})", var.name(), parts[0], parts[1]),
+            Kind::Bound(binder, var, parts) => {
+                write!(f, "({} {} in {} :: {})", format!("{binder:?}").to_lowercase(), var.name(), parts[0], parts[1])
+            }
             Kind::App(op, operands) => match (op, &operands[..]) {
                 (_, [_, _, ..]) if let Some(symbol) = infix(op) => {
                     f.write_str(&join(operands.iter().map(operand), symbol))
@@ -128,9 +148,16 @@ impl Display for Term {
                 (Op::Is(c), [a]) => write!(f, "({a} is {})", c.name),
                 (Op::Field(c, i), [a]) => write!(f, "{}.{}", operand(a), c.fields[*i].name),
                 (Op::Seq(_), _) => write!(f, "[{}]", join(operands, ", ")),
-                (Op::Len, [a]) => write!(f, "|{a}|"),
-                (Op::At, [a, index]) => write!(f, "{}[{index}]", operand(a)),
-                (Op::Update, [a, index, element]) => write!(f, "{}[{index} := {element}]", operand(a)),
+                (Op::SetOf(_), _) => write!(f, "{{{}}}", join(operands, ", ")),
+                (Op::MapOf(..), _) => f.write_str(&maplets(operands)),
+                (Op::Pick(choice), _) => {
+                    let word = if choice.is_stable { "pick" } else { "choose" };
+                    write!(f, "{word}{}({})", choice.site, join(operands, ", "))
+                }
+                (Op::Foreign(foreign), _) => write!(f, "foreign {}({})", foreign.name, join(operands, ", ")),
+                (Op::Len | Op::Card, [a]) => write!(f, "|{a}|"),
+                (Op::At | Op::Lookup, [a, index]) => write!(f, "{}[{index}]", operand(a)),
+                (Op::Update | Op::Put, [a, index, element]) => write!(f, "{}[{index} := {element}]", operand(a)),
                 (Op::Record(names), _) => f.write_str(&fields(names, operands)),
                 (Op::Get(name), [a]) => write!(f, "{}.{name}", operand(a)),
                 (Op::Set(name), [a, value]) => write!(f, "{}{{{name} := {value}}}", operand(a)),
@@ -225,6 +252,19 @@ impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> Result {
         for global in &self.globals {
             writeln!(f, "global {}", declarations(std::slice::from_ref(&global.var)))?;
+        }
+        for (whole, parts) in &self.conjunctions {
+            writeln!(f, "#{} is all of [{}]", whole.0 + 1, join(parts.iter().map(|id| Duty::Prove(*id)), ", "))?;
+        }
+        for Existence { obligation, predicate, given } in &self.existences {
+            writeln!(f, "#{} is that {} can be met, given {given} inputs", obligation.0 + 1, predicate.0)?;
+        }
+        for termination in &self.terminations {
+            write!(f, "#{} is the end of ", termination.obligation.0 + 1)?;
+            match termination.site {
+                Recursion::Call { caller, callee } => writeln!(f, "the calls from {} to {}", caller.0, callee.0)?,
+                Recursion::Loop(procedure, id) => writeln!(f, "L{} in {}", id.0, procedure.0)?,
+            }
         }
         match &self.procedures[..] {
             [only] => write!(f, "{only}"),

@@ -2,7 +2,10 @@
 
 use verif_source::Span;
 
-use crate::{Datatypes, Duty, Global, Interface, Kind, Nature, ObligationId, Op, Set, Shape, Term, Type, Var};
+use crate::{
+    Datatypes, Duty, Existence, Global, Interface, Kind, Nature, ObligationId, Op, Set, Shape, Term, Termination, Type,
+    Var,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -15,6 +18,10 @@ pub struct Program {
     pub start: Option<ProcedureId>,
     /// What evaluates [`LoadOptions::expression`](crate::LoadOptions::expression). It has no input.
     pub main: Option<ProcedureId>,
+    /// Each obligation that says no more than that these others hold.
+    pub conjunctions: Vec<(ObligationId, Vec<ObligationId>)>,
+    pub existences: Vec<Existence>,
+    pub terminations: Vec<Termination>,
 }
 
 /// An index into [`Program::procedures`].
@@ -64,7 +71,19 @@ impl Procedure {
         Statement::visit(&self.body, &mut |statement| is_plain &= !matches!(statement.kind, StatementKind::Call(_)));
         Term::visit(self.vars().map(|var| &**var).chain(self.terms()), |term| {
             is_plain &= term.ty().is_plain()
-                && !matches!(term.kind(), Kind::Ranged(..) | Kind::App(Op::Call(_) | Op::Check(_) | Op::Pow, _));
+                && match term.kind() {
+                    Kind::App(op, _) => !matches!(
+                        op,
+                        Op::Call(_)
+                            | Op::Check(_)
+                            | Op::Pow
+                            | Op::Coerce(_)
+                            | Op::IsInteger
+                            | Op::IsRational
+                            | Op::Foreign(_)
+                    ),
+                    kind => !matches!(kind, Kind::Ranged(..) | Kind::Bound(..)),
+                };
             is_plain
         });
         is_plain

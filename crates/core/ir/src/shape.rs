@@ -1,8 +1,9 @@
 //! The structure of a source type: what test generation builds from, and what tells which cells a value reaches.
 
-use crate::{Name, ProcedureId, Type};
+use crate::{Name, ProcedureId, Type, Value};
 
 /// A set of values. It is independent of boxing: one shape describes a plain value and its form in `Any`.
+/// Integers may stand where the type has reals.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     /// Every value of this type. For `Any`, these may be references to anything.
@@ -10,7 +11,15 @@ pub enum Shape {
     /// A type variable's values, into which the procedure cannot look. Tests use integers.
     Parameter,
     Null,
+    /// This plain value alone.
+    Constant(Value),
+    /// The integers from this one upwards.
+    AtLeast(i64),
     Seq(Box<Shape>),
+    Set(Box<Shape>),
+    Map(Box<Shape>, Box<Shape>),
+    /// The sequences, sets or maps of this shape, but for the empty one.
+    NonEmpty(Box<Shape>),
     Record {
         /// Sorted by name.
         fields: Vec<(Name, Shape)>,
@@ -28,6 +37,7 @@ pub enum Shape {
     /// With no alternative, it has no value.
     Union(Vec<Shape>),
     /// The values that a predicate accepts. Its first input is the value, boxed or plain; a second is the heap.
+    /// A value on which it fails a check is not accepted.
     Where(Box<Shape>, ProcedureId),
     /// An index into [`Program::shapes`](crate::Program::shapes), by which shapes can be recursive.
     Named(usize),

@@ -12,6 +12,28 @@ pub fn typecheck(module: &Module) -> Result<(), String> {
         let obligations = module.obligations.len();
         let mut checker = Checker { program, vars: Set::default(), obligations, in_requires: false, loops: Vec::new() };
         checker.procedure(procedure).map_err(|fault| format!("{}: {fault}", procedure.name))
+    })?;
+    claims(program, module.obligations.len())
+}
+
+fn claims(program: &Program, obligations: usize) -> Result<(), String> {
+    let conjunctions = program.conjunctions.iter().flat_map(|(whole, parts)| parts.iter().chain([whole]));
+    let existences = program.existences.iter().map(|existence| &existence.obligation);
+    let terminations = program.terminations.iter().map(|termination| &termination.obligation);
+    let mut named = conjunctions.chain(existences).chain(terminations);
+    named.try_for_each(|id| ensure(id.0 < obligations, || format!("no obligation {}", id.0)))?;
+    program.existences.iter().try_for_each(|existence| {
+        let is_predicate = |predicate: &Procedure| {
+            let (interface, inputs) = (&predicate.interface, &predicate.inputs);
+            predicate.definition().is_some_and(|body| *body.ty() == Type::Bool)
+                && [interface.shapes.len(), interface.contract.input_types.len()] == [inputs.len(); 2]
+                && inputs.get(..existence.given).is_some_and(|given| {
+                    Term::free_vars(&interface.contract.requires).iter().all(|var| given.contains(var))
+                })
+        };
+        ensure(program.procedures.get(existence.predicate.0).is_some_and(is_predicate), || {
+            format!("an ill-formed predicate for obligation {}", existence.obligation.0)
+        })
     })
 }
 

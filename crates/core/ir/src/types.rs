@@ -17,6 +17,13 @@ pub enum Type {
     Byte,
     /// Finite sequences, counted from 0.
     Seq(Arc<Type>),
+    /// Finite sets.
+    Set(Arc<Type>),
+    /// Finite maps from the first type to the second.
+    Map(Arc<(Type, Type)>),
+    Char,
+    /// Names, of which there are infinitely many, and which can only be compared.
+    Quote,
     /// Fields sorted by name. A tuple is a record whose names are numerals.
     Record(Arc<[(Name, Type)]>),
     /// Null, and the boxed values of the types that [`Type::is_boxable`] accepts.
@@ -38,6 +45,14 @@ impl Type {
         Type::Seq(Arc::new(element))
     }
 
+    pub fn set(element: Type) -> Type {
+        Type::Set(Arc::new(element))
+    }
+
+    pub fn map(key: Type, value: Type) -> Type {
+        Type::Map(Arc::new((key, value)))
+    }
+
     /// The fields may come in any order.
     pub fn record(fields: impl IntoIterator<Item = (Name, Type)>) -> Type {
         let mut fields = Vec::from_iter(fields);
@@ -48,6 +63,11 @@ impl Type {
     /// A sequence's element type.
     pub fn element(&self) -> Option<&Type> {
         if let Type::Seq(element) = self { Some(element) } else { None }
+    }
+
+    /// The element type of a set or a sequence.
+    pub fn member(&self) -> Option<&Type> {
+        if let Type::Seq(element) | Type::Set(element) = self { Some(element) } else { None }
     }
 
     /// The type of a record's field, which is `Any` in a boxed record.
@@ -62,16 +82,20 @@ impl Type {
     pub fn is_boxable(&self) -> bool {
         match self {
             Type::Bool | Type::Int | Type::Byte | Type::Any | Type::Ref | Type::Function => true,
-            Type::Seq(element) => element.is_boxable(),
+            Type::Real | Type::Char | Type::Quote => true,
+            Type::Seq(element) | Type::Set(element) => element.is_boxable(),
+            Type::Map(parts) => parts.0.is_boxable() && parts.1.is_boxable(),
             Type::Record(fields) => fields.iter().all(|(_, ty)| ty.is_boxable()),
-            Type::Real | Type::Array(_) | Type::Data(_) | Type::Heap => false,
+            Type::Array(_) | Type::Data(_) | Type::Heap => false,
         }
     }
 
-    /// Whether a coercion to `other` only boxes, and so loses nothing.
+    /// Whether a coercion to `other` only boxes and makes integers real, and so loses nothing.
     pub fn widens_to(&self, other: &Type) -> bool {
         match (self, other) {
-            (Type::Seq(a), Type::Seq(b)) => a.widens_to(b),
+            (Type::Int, Type::Real) => true,
+            (Type::Seq(a), Type::Seq(b)) | (Type::Set(a), Type::Set(b)) => a.widens_to(b),
+            (Type::Map(a), Type::Map(b)) => a.0.widens_to(&b.0) && a.1.widens_to(&b.1),
             (Type::Record(a), Type::Record(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.widens_to(&b.1))
             }
@@ -149,7 +173,10 @@ impl Datatypes {
 
     fn is_infinite_below(&self, ty: &Type, open: &mut Vec<DatatypeId>, finite: &mut Vec<DatatypeId>) -> bool {
         match ty {
-            Type::Bool | Type::Byte => false,
+            Type::Bool | Type::Byte | Type::Char => false,
+            Type::Quote => true,
+            Type::Set(element) => self.is_infinite_below(element, open, finite),
+            Type::Map(parts) => [&parts.0, &parts.1].iter().any(|ty| self.is_infinite_below(ty, open, finite)),
             Type::Int | Type::Real | Type::Seq(_) | Type::Any | Type::Ref | Type::Heap | Type::Function => true,
             Type::Record(fields) => fields.iter().any(|(_, ty)| self.is_infinite_below(ty, open, finite)),
             Type::Array(parts) => self.is_infinite_below(&parts.1, open, finite),
@@ -181,6 +208,10 @@ fn simplest_from(ty: &Type, known: &[Option<Value>]) -> Option<Value> {
         Type::Data(id) => known[id.0].clone()?,
         Type::Byte => Value::Byte(0),
         Type::Seq(element) => Value::seq(Type::clone(element), []),
+        Type::Set(element) => Value::set(Type::clone(element), []),
+        Type::Map(parts) => Value::map(parts.0.clone(), parts.1.clone(), []),
+        Type::Char => Value::Char('a'),
+        Type::Quote => Value::Quote("A".into()),
         Type::Record(fields) => {
             let values: Option<Vec<Value>> = fields.iter().map(|(_, ty)| simplest_from(ty, known)).collect();
             Value::record(fields.iter().map(|(name, _)| name.clone()).collect(), values?)

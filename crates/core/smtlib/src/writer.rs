@@ -227,7 +227,7 @@ impl Writer {
                 let word = if *quantifier == Quantifier::Forall { "forall" } else { "exists" };
                 let _ = write!(text, "({word} {} {})", self.sorted_vars(vars), self.term(body));
             }
-            Kind::Ranged(..) => unreachable!("SMT-LIB has no quantifier over a range"),
+            Kind::Ranged(..) | Kind::Bound(..) => unreachable!("SMT-LIB has no binder over a range or a collection"),
             Kind::App(op, operands) => match (op, &operands[..]) {
                 (Op::Quot | Op::Rem, [a, b]) => self.write(text, &Term::truncated(op, a, b), names),
                 (Op::And | Op::Or, []) => text.push_str(if *op == Op::And { "true" } else { "false" }),

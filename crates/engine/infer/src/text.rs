@@ -26,7 +26,7 @@ fn rewrite(term: &Term, call: &dyn Fn(ProcedureId, &[Term]) -> Option<Term>, don
         Kind::Ranged(quantifier, var, _) => {
             Term::over_range(*quantifier, var.clone(), parts[0].clone(), parts[1].clone(), parts[2].clone())
         }
-        Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) => term.simplified(),
+        Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) | Kind::Bound(..) => term.simplified(),
     };
     done.insert(term.clone(), result.clone());
     result

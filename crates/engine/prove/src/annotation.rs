@@ -70,7 +70,7 @@ fn guard(term: &Term, done: &mut FxHashMap<Term, Term>) -> Term {
             };
             (condition, Term::app(op.clone(), parts))
         }
-        Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) => return term.clone(),
+        Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) | Kind::Bound(..) => return term.clone(),
     };
     let guarded = match condition {
         Some(condition) => Term::app(Op::Check(Duty::Caller), [condition, value]),

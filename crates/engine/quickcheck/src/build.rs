@@ -82,6 +82,10 @@ impl Builder<'_> {
             Shape::Of(ty) => return self.of_type(ty, depth),
             Shape::Parameter => self.source.scalar(&Type::Int)?,
             Shape::Null => Value::Null,
+            Shape::Constant(_) | Shape::AtLeast(_) | Shape::Set(_) | Shape::Map(..) | Shape::NonEmpty(_) => {
+                self.source.leave_out();
+                return None;
+            }
             Shape::Seq(element) => {
                 let length = if depth > SOFT_DEPTH { 0 } else { self.source.length(depth) };
                 self.source.leave_out();
@@ -147,7 +151,7 @@ impl Builder<'_> {
                 self.source.leave_out();
                 return Some(Value::Heap(Default::default()));
             }
-            Type::Function => {
+            Type::Function | Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote => {
                 self.source.leave_out();
                 return None;
             }
@@ -181,7 +185,7 @@ impl Builder<'_> {
             Shape::Union(shapes) => shapes.iter().map(|shape| self.height(shape, names)).min().unwrap_or(MOST_DEPTH),
             Shape::Named(_) if names == 0 => MOST_DEPTH,
             Shape::Named(index) => self.height(&self.machine.shapes()[*index], names - 1),
-            Shape::Of(_) | Shape::Parameter | Shape::Null | Shape::Seq(_) => 0,
+            _ => 0,
         }
     }
 }

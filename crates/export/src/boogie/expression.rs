@@ -97,6 +97,7 @@ impl<'a> Expressions<'a> {
         }
         let word = |quantifier: &Quantifier| if *quantifier == Quantifier::Forall { "forall" } else { "exists" };
         let text = match term.kind() {
+            Kind::Bound(..) => unreachable!("such a program is refused"),
             Kind::Var { .. } => term.as_var().map(|var| self.variable(&var)).unwrap_or_default(),
             Kind::Const(value) => self.value(value),
             Kind::App(op, operands) => return self.application(op, operands, term.ty()),

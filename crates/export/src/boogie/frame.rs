@@ -59,7 +59,9 @@ fn outermost<'a>(program: &'a Program, shape: &'a Shape) -> &'a Shape {
 fn has_references(program: &Program, shape: &Shape, open: &mut Vec<usize>) -> bool {
     match shape {
         Shape::Of(ty) => may_hold_reference(ty),
-        Shape::Null => false,
+        Shape::Null | Shape::Constant(_) | Shape::AtLeast(_) => false,
+        Shape::Set(_) | Shape::Map(..) => true,
+        Shape::NonEmpty(shape) => has_references(program, shape, open),
         Shape::Parameter | Shape::Ref(_) | Shape::Record { is_open: true, .. } => true,
         Shape::Function { result, is_effectful, .. } => *is_effectful || has_references(program, result, open),
         Shape::Seq(shape) | Shape::Where(shape, _) => has_references(program, shape, open),

@@ -6,6 +6,7 @@ mod frame;
 mod function;
 mod names;
 mod procedure;
+mod support;
 mod theory;
 
 use verif_ir::{Subject, Trust};
@@ -19,6 +20,9 @@ pub(crate) fn write(labels: Labels) -> Result<String, String> {
         Subject::Horn(_) => return Err("Horn clauses are not a program; use `export --to horn`".into()),
         Subject::Unmodelled(what) => return Err(crate::unmodelled(what)),
     };
+    if let Some(what) = support::lacks(program) {
+        return Err(refusal(what));
+    }
     let expressions = &mut Expressions::new(program);
     expressions.defined = function::defined_outright(program);
     for global in &program.globals {
@@ -45,9 +49,13 @@ pub(crate) fn write(labels: Labels) -> Result<String, String> {
         }
     }
     match &expressions.theory.unsupported {
-        Some(what) => Err(format!("cannot export this file to Boogie, as the export has no form for {what}")),
+        Some(what) => Err(refusal(what)),
         None => Ok([declarations, expressions.theory.prelude()].concat().join("\n")),
     }
+}
+
+fn refusal(what: &str) -> String {
+    format!("cannot export this file to Boogie, as the export has no form for {what}")
 }
 
 /// Boogie has no quantifier over no variables.

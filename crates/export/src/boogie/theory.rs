@@ -53,6 +53,7 @@ impl Theory {
 
     pub fn ty(&mut self, ty: &Type) -> String {
         let (name, part) = match ty {
+            Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote => unreachable!("such a program is refused"),
             Type::Bool => ("bool", None),
             Type::Int => ("int", None),
             Type::Real => ("real", None),
@@ -70,6 +71,7 @@ impl Theory {
     fn box_of(&mut self, ty: &Type) -> Option<&'static str> {
         self.need(Part::Values);
         let (name, boogie) = match ty {
+            Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote => unreachable!("such a program is refused"),
             Type::Bool => ("Bool", "bool"),
             Type::Int => ("Int", "int"),
             Type::Byte => ("Byte", "bv8"),
@@ -109,6 +111,7 @@ impl Theory {
     pub fn has(&mut self, value: &str, tag: &Tag) -> String {
         self.need(Part::Values);
         let name = match tag {
+            Tag::Number | Tag::Char | Tag::Quote | Tag::Set | Tag::Map => unreachable!("such a program is refused"),
             Tag::Field(name) => return format!("Tag.has(Any.tag({value}), {})", self.field(name)),
             Tag::Record(names) => format!("Tag.{}", self.constructor(names)),
             Tag::Null => "Tag.null".into(),

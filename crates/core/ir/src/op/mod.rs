@@ -1,6 +1,8 @@
 //! The operators: their types and their values. The interpreter and constant folding share this one definition.
 
 mod boxing;
+mod collections;
+mod foreign;
 mod structures;
 
 use std::cmp::Ordering;
@@ -9,11 +11,15 @@ use std::sync::Arc;
 use dashu::base::{BitTest, DivEuclid, RemEuclid};
 
 pub use boxing::Tag;
+pub use foreign::{Foreign, Implementation, Mode};
 
 use crate::{Constructor, Duty, IBig, Name, ProcedureId, RBig, Term, Type, Value};
 
 /// No operation yields a number with more bits than this.
 const MOST_BITS: usize = 1 << 20;
+
+/// No operation yields a larger collection.
+const MOST_ITEMS: usize = 1 << 22;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -65,13 +71,56 @@ pub enum Op {
     At,
     /// `[sequence, index, element]`.
     Update,
+    /// `[a, b]`: the items of one sequence and then of another.
+    Concat,
+    /// `[sequence, from, to]`: the items at those of these indices that it has. `to` is excluded.
+    Slice,
+    Reverse,
+    /// The set of the operands, which have this type.
+    SetOf(Type),
+    /// `[low, high]`: the set of the integers from `low` up to but without `high`.
+    Range,
+    /// `[element, set]`.
+    Member,
+    Union,
+    Intersection,
+    Difference,
+    Subset,
+    Card,
+    PowerSet,
+    /// The set of a sequence's items.
+    Elements,
+    /// The sequence of a set's elements, each once. Numbers ascend.
+    Sorted,
+    /// `[set, context…]`: any element of a set that is not empty. A proof covers every one.
+    Pick(Choice),
+    /// `[key, value, key, value…]`, of these two types. Of two values for one key, the later counts.
+    MapOf(Type, Type),
+    Domain,
+    /// The set of a map's values.
+    Values,
+    /// `[map, key]`, where the key is in the domain.
+    Lookup,
+    /// `[map, key, value]`, whether or not the key is in the domain.
+    Put,
+    /// `[a, b]`: the map `b`, and `a` outside the domain of that.
+    Override,
+    /// The map of a set of records, with the key in the field `0` and the value in `1`, if that `IsFunctional`.
+    FromPairs,
+    /// Whether no two of a set of such pairs have the same key.
+    IsFunctional,
+    /// Of a real.
+    IsInteger,
+    /// Of a real. It is true of every value that a run meets.
+    IsRational,
+    Foreign(Arc<Foreign>),
     /// The record with these fields, which are sorted.
     Record(Arc<[Name]>),
     /// A field of a record, plain or boxed.
     Get(Name),
     /// `[record, value]`, plain or boxed. The record has the field already, with the value's type.
     Set(Name),
-    /// The same value in another type, by boxing and unboxing at any depth.
+    /// The same value in another type, by boxing, unboxing and converting between integers and reals, at any depth.
     Coerce(Type),
     /// Whether an `Any` has this tag.
     Has(Tag),
@@ -96,6 +145,14 @@ pub enum Op {
     Check(Duty),
     /// A function that an engine has made up, and of which it states facts. No program has one.
     Symbol(Arc<Symbol>),
+}
+
+/// A place where a program leaves open which element it takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Choice {
+    pub site: u32,
+    /// Whether the element is a function of the site and the operands. If not, it is free at each evaluation.
+    pub is_stable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -124,7 +181,7 @@ pub struct Call {
 /// Why an operator has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undefined {
-    /// A zero divisor, an index out of range, a field that is not there; or a call, which only a machine can run.
+    /// A zero divisor, an index out of range, a field that is not there; or what only a machine can run, such as a call.
     OutsideDomain,
     TooLarge,
 }
@@ -155,7 +212,9 @@ impl Op {
             (Op::Call(call), _) => Some(call.result.clone()),
             (Op::Symbol(symbol), _) => Some(symbol.result.clone()),
             (Op::Check(_), [Bool, value]) => Some((*value).clone()),
-            _ => structures::result_type(self, operands),
+            (Op::IsInteger | Op::IsRational, [Real]) => Some(Bool),
+            (Op::Foreign(foreign), _) => Some(foreign.result.clone()),
+            _ => structures::result_type(self, operands).or_else(|| collections::result_type(self, operands)),
         }
     }
 
@@ -187,6 +246,8 @@ impl Op {
             (Op::RealDiv, [a, Real(b)]) => multiply(a, &(RBig::ONE / &**b).into())?,
             (Op::ToReal, [a]) => RBig::from(int(a)).into(),
             (Op::Floor, [Real(a)]) => a.floor().into(),
+            (Op::IsInteger, [Real(a)]) => Bool(a.denominator().is_one()),
+            (Op::IsRational, _) => Bool(true),
             (Op::Select, [Array(array), index]) => array.get(index).clone(),
             (Op::Store, [Array(array), index, element]) => Array(Arc::new(array.with(index.clone(), element.clone()))),
             (Op::ConstArray(index), [element]) => Value::constant_array(index.clone(), element.clone()),
@@ -194,7 +255,10 @@ impl Op {
             (Op::Is(c), [Data(data)]) => Bool(data.constructor.index == c.index),
             (Op::Field(c, i), [Data(data)]) if data.constructor.index == c.index => data.fields[*i].clone(),
             (Op::Check(_), [Bool(true), value]) => value.clone(),
-            (Op::Field(..) | Op::Check(_) | Op::Call(_) | Op::Invoke | Op::Symbol(_), _) => {
+            (
+                Op::Field(..) | Op::Check(_) | Op::Call(_) | Op::Invoke | Op::Symbol(_) | Op::Pick(_) | Op::Foreign(_),
+                _,
+            ) => {
                 return Err(Undefined::OutsideDomain);
             }
             _ => structures::apply(self, operands)?,

@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Op, Undefined};
+use super::{MOST_ITEMS, Op, Undefined};
 use crate::{FunctionBody, IBig, Type, Value};
-
-/// No operation yields a longer sequence.
-const MOST_ITEMS: usize = 1 << 22;
 
 pub(super) fn result_type(op: &Op, operands: &[&Type]) -> Option<Type> {
     use Type::{Any, Bool, Byte, Function, Heap, Int, Ref, Seq};
@@ -65,14 +62,14 @@ pub(super) fn apply(op: &Op, operands: &[Value]) -> Result<Value, Undefined> {
             op.update(&mut whole, rest)?;
             whole
         }
-        _ => unreachable!("{op:?} does not apply to {operands:?}"),
+        _ => super::collections::apply(op, operands)?,
     })
 }
 
 impl Op {
     /// Whether the result is the first operand with one part changed.
     pub fn is_update(&self) -> bool {
-        matches!(self, Op::Update | Op::Set(_) | Op::Write | Op::Allocate)
+        matches!(self, Op::Update | Op::Put | Op::Set(_) | Op::Write | Op::Allocate)
     }
 
     /// Applies an update to `whole`, which is copied only if it is shared.
@@ -88,6 +85,10 @@ impl Op {
                 Arc::make_mut(cells).push(new.clone());
                 return Ok(());
             }
+            (Op::Put, Value::Map(map), [key, new]) => {
+                Arc::make_mut(map).insert(key.clone(), new.clone());
+                return Ok(());
+            }
             _ => return Err(Undefined::OutsideDomain),
         };
         *place.ok_or(Undefined::OutsideDomain)? = new.clone();
@@ -96,7 +97,7 @@ impl Op {
 }
 
 /// A count or an index. One that is past every real size becomes the largest.
-fn natural(value: &Value) -> Result<usize, Undefined> {
+pub(super) fn natural(value: &Value) -> Result<usize, Undefined> {
     match value {
         Value::Int(n) if *n >= 0 => Ok(usize::try_from(*n).unwrap_or(usize::MAX)),
         Value::Big(n) if **n > IBig::ZERO => Ok(usize::MAX),

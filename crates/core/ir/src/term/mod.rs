@@ -31,9 +31,42 @@ pub enum Kind {
         name: Arc<str>,
     },
     App(Op, Box<[Term]>),
+    /// Over all values of the variables' types. A run that meets one is cut off.
     Quantified(Quantifier, Box<[Var]>, Term),
     /// `[low, high, body]`: over the integers from `low` up to but without `high`, in order and as far as needed.
     Ranged(Quantifier, Var, Box<[Term; 3]>),
+    /// `[source, body]`. The variable is bound in the body alone.
+    Bound(Binder, Var, Box<[Term; 2]>),
+}
+
+/// How a [`Kind::Bound`] takes its variable from its source. All but `Let` evaluate the body for every element, so
+/// its checks must pass for all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binder {
+    /// The source itself, which is evaluated once.
+    Let,
+    /// Over a set or a sequence, like `Exists` and `Gather`.
+    Forall,
+    Exists,
+    /// The union of the bodies, which are sets; or, over a sequence, the concatenation of bodies that are sequences.
+    Gather,
+    /// The map from each element of a set to the body's value.
+    Tabulate,
+}
+
+impl Binder {
+    /// The type of the whole, unless those of the variable, the source and the body don't fit.
+    pub fn result_type(self, var: &Type, source: &Type, body: &Type) -> Option<Type> {
+        match (self, source, body) {
+            (Binder::Let, ..) => (var == source).then(|| body.clone()),
+            _ if source.member() != Some(var) => None,
+            (Binder::Forall | Binder::Exists, _, Type::Bool)
+            | (Binder::Gather, _, Type::Set(_))
+            | (Binder::Gather, Type::Seq(_), Type::Seq(_)) => Some(body.clone()),
+            (Binder::Tabulate, Type::Set(_), _) => Some(Type::map(var.clone(), body.clone())),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,7 +108,7 @@ impl Term {
         let has_quantifier = match &kind {
             Kind::Const(_) | Kind::Var { .. } => false,
             Kind::App(_, operands) => operands.iter().any(Term::has_quantifier),
-            Kind::Quantified(..) | Kind::Ranged(..) => true,
+            Kind::Quantified(..) | Kind::Ranged(..) | Kind::Bound(..) => true,
         };
         Term(ArcIntern::new(Node { kind, ty, depth, has_quantifier, serial: next_serial() }))
     }
@@ -92,16 +125,26 @@ impl Term {
 
     /// The application as written, unless it is ill-typed.
     pub fn try_app(op: Op, operands: impl Into<Box<[Term]>>) -> Option<Term> {
-        let operands = operands.into();
-        let ty = op.result_type(&operands.iter().map(Term::ty).collect::<Vec<_>>())?;
+        Term::typed(op, operands.into()).ok()
+    }
+
+    fn typed(op: Op, operands: Box<[Term]>) -> Result<Term, (Op, Box<[Term]>)> {
+        let Some(ty) = op.result_type(&operands.iter().map(Term::ty).collect::<Vec<_>>()) else {
+            return Err((op, operands));
+        };
         let depth = operands.iter().map(Term::depth).max().unwrap_or(0) + 1;
-        Some(Term::new(Kind::App(op, operands), ty, depth))
+        Ok(Term::new(Kind::App(op, operands), ty, depth))
     }
 
     /// The application as written. It must be well-typed.
     #[track_caller]
     pub fn app(op: Op, operands: impl Into<Box<[Term]>>) -> Term {
-        Term::try_app(op, operands).expect("a well-typed application")
+        match Term::typed(op, operands.into()) {
+            Ok(term) => term,
+            Err((op, operands)) => {
+                panic!("{op:?} does not apply to {:?}", Vec::from_iter(operands.iter().map(Term::ty)))
+            }
+        }
     }
 
     pub fn quantified(quantifier: Quantifier, vars: Vec<Var>, body: Term) -> Term {
@@ -120,6 +163,16 @@ impl Term {
         Term::new(Kind::Ranged(quantifier, var, Box::new([low, high, body])), Type::Bool, depth)
     }
 
+    /// The binder as written. It must be well-typed.
+    #[track_caller]
+    pub fn bound(binder: Binder, var: Var, source: Term, body: Term) -> Term {
+        let Some(ty) = binder.result_type(var.ty(), source.ty(), body.ty()) else {
+            panic!("{binder:?} does not bind a {} from a {} in a {}", var.ty(), source.ty(), body.ty())
+        };
+        let depth = source.depth().max(body.depth()) + 1;
+        Term::new(Kind::Bound(binder, var, Box::new([source, body])), ty, depth)
+    }
+
     pub fn kind(&self) -> &Kind {
         &self.0.kind
     }
@@ -133,6 +186,7 @@ impl Term {
         self.0.depth
     }
 
+    /// Whether it binds a variable anywhere.
     pub fn has_quantifier(&self) -> bool {
         self.0.has_quantifier
     }

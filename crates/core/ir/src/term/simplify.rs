@@ -198,7 +198,8 @@ fn fold(op: &Op, operands: &[Term]) -> Option<Value> {
     let too_large = *op == Op::Mul && values.iter().map(Value::big_bits).sum::<usize>() > MOST_FOLDED_BITS;
     // Folding data would copy it at every step, and would turn a DAG into a tree.
     let builds_data = matches!(op, Op::Store | Op::ConstArray(_) | Op::Construct(_))
-        || matches!(op, Op::Seq(_) | Op::Repeat | Op::Record(_) | Op::Coerce(_) | Op::Closure(..));
+        || matches!(op, Op::Seq(_) | Op::Repeat | Op::Record(_) | Op::Coerce(_) | Op::Closure(..))
+        || matches!(op, Op::SetOf(_) | Op::Range | Op::MapOf(..));
     if too_large || builds_data { None } else { op.apply(&values).ok() }
 }
 

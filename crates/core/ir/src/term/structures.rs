@@ -92,6 +92,8 @@ fn build_record(fields: &[(Name, Type)], mut value: impl FnMut(&Name, &Type) -> 
 fn layer(ty: &Type) -> Type {
     match ty {
         Type::Seq(_) => Type::seq(Type::Any),
+        Type::Set(_) => Type::set(Type::Any),
+        Type::Map(_) => Type::map(Type::Any, Type::Any),
         Type::Record(fields) => Type::Record(fields.iter().map(|(name, _)| (name.clone(), Type::Any)).collect()),
         _ => ty.clone(),
     }
@@ -103,6 +105,8 @@ impl Term {
         let parts = || Vec::from_iter(value.parts().iter().map(Term::literal));
         match value {
             Value::Seq(seq) => Term::app(Op::Seq(seq.element.clone()), parts()),
+            Value::Set(set) => Term::app(Op::SetOf(set.element.clone()), parts()),
+            Value::Map(map) => Term::app(Op::MapOf(map.key.clone(), map.value.clone()), parts()),
             Value::Record(record) => Term::app(Op::Record(record.names.clone()), parts()),
             Value::Boxed(_) => Term::app(Op::Coerce(Type::Any), parts()),
             Value::Function(function) if let FunctionBody::Closure(id, _) = function.body => {
@@ -138,9 +142,10 @@ impl Term {
         Term::and([low.at_most(self), self.below(high)])
     }
 
-    /// What this term boxes, if it does.
+    /// What this term boxes, if it does, and if that tells its tag. A real's does not.
     pub fn in_box(&self) -> Option<&Term> {
         match self.as_app()? {
+            (_, [content]) if *content.ty() == Type::Real => None,
             (Op::Coerce(Type::Any), [content]) if *content.ty() == layer(content.ty()) => Some(content),
             _ => None,
         }
@@ -164,6 +169,8 @@ impl Term {
                 Some((Op::Coerce(between), [seq])) if seq.ty().widens_to(between) => seq.coerce(to),
                 _ => step(to.clone(), self.clone()),
             },
+            (Type::Int, Type::Real) => Term::simplify(Op::ToReal, vec![self.clone()]),
+            (Type::Set(_), Type::Set(_)) | (Type::Map(_), Type::Map(_)) => step(to.clone(), self.clone()),
             (from, Type::Record(fields)) if Tag::of(from) == Tag::of(to) => {
                 build_record(fields, |name, ty| self.get(name).coerce(ty))
             }

@@ -12,6 +12,7 @@ impl Term {
             Kind::App(_, operands) => operands,
             Kind::Quantified(_, _, body) => std::slice::from_ref(body),
             Kind::Ranged(_, _, parts) => &parts[..],
+            Kind::Bound(_, _, parts) => &parts[..],
         }
     }
 
@@ -47,9 +48,10 @@ impl Term {
                 vars.extend(body.vars().into_iter().filter(|var| !bound.contains(var)));
                 false
             }
-            Kind::Ranged(_, bound, parts) => {
-                vars.extend(Term::free_vars(&parts[..2]));
-                vars.extend(parts[2].vars().into_iter().filter(|var| var != bound));
+            Kind::Ranged(_, bound, _) | Kind::Bound(_, bound, _) => {
+                let (body, outside) = term.children().split_last().expect("a binder has a body");
+                vars.extend(Term::free_vars(outside));
+                vars.extend(body.vars().into_iter().filter(|var| var != bound));
                 false
             }
             _ => {
@@ -122,16 +124,27 @@ impl Substitution {
             }
             Kind::Ranged(quantifier, bound, parts) => {
                 let (low, high) = (self.apply(&parts[0]), self.apply(&parts[1]));
-                // The bound variable stays where it captures nothing, so that equal instances are one term.
-                let free = term.vars().into_iter().filter_map(|var| self.replacements.get(&*var));
-                let var = if Term::free_vars(free).contains(bound) { bound.fresh() } else { bound.clone() };
-                let mut inner = self.under(std::slice::from_ref(bound));
-                inner.replacements.insert(bound.term(), var.term());
-                Term::over_range(*quantifier, var, low, high, inner.apply(&parts[2]))
+                let (var, body) = self.within(term, bound, &parts[2]);
+                Term::over_range(*quantifier, var, low, high, body)
+            }
+            Kind::Bound(binder, bound, parts) => {
+                let source = self.apply(&parts[0]);
+                let (var, body) = self.within(term, bound, &parts[1]);
+                Term::bound(*binder, var, source, body)
             }
         };
         self.done.insert(term.clone(), result.clone());
         result
+    }
+
+    /// The variable and the body of `binder` afterwards.
+    fn within(&self, binder: &Term, bound: &Var, body: &Term) -> (Var, Term) {
+        // The bound variable stays where it captures nothing, so that equal instances are one term.
+        let free = binder.vars().into_iter().filter_map(|var| self.replacements.get(&*var));
+        let var = if Term::free_vars(free).contains(bound) { bound.fresh() } else { bound.clone() };
+        let mut inner = self.under(std::slice::from_ref(bound));
+        inner.replacements.insert(bound.term(), var.term());
+        (var, inner.apply(body))
     }
 
     /// Under a binder, a term that has one of its variables is not the same term as outside.

@@ -30,6 +30,9 @@ fn birth(cell: &Term) -> Term {
 
 fn may_hold_reference(ty: &Type) -> bool {
     match ty {
+        Type::Char | Type::Quote => false,
+        Type::Set(element) => may_hold_reference(element),
+        Type::Map(parts) => may_hold_reference(&parts.0) || may_hold_reference(&parts.1),
         Type::Ref | Type::Any | Type::Heap | Type::Function => true,
         Type::Seq(element) => may_hold_reference(element),
         Type::Record(fields) => fields.iter().any(|(_, ty)| may_hold_reference(ty)),
@@ -128,6 +131,9 @@ impl<'a> Heaps<'a> {
         }
         let boxed = value.coerce(&Type::Any);
         match shape {
+            Shape::Constant(_) | Shape::AtLeast(_) | Shape::Set(_) | Shape::Map(..) | Shape::NonEmpty(_) => {
+                Term::constant(true)
+            }
             Shape::Ref(target) => {
                 let own = boxed.coerce(&Type::Ref);
                 let beyond = self.reaches(target, &self.read(heap, &own), heap, cell);
@@ -174,10 +180,13 @@ impl<'a> Heaps<'a> {
     pub fn has_references(&self, shape: &Shape, open: &mut Vec<usize>) -> bool {
         match shape {
             Shape::Of(ty) => may_hold_reference(ty),
-            Shape::Null => false,
+            Shape::Null | Shape::Constant(_) | Shape::AtLeast(_) => false,
+            Shape::Map(key, value) => self.has_references(key, open) || self.has_references(value, open),
             Shape::Parameter | Shape::Ref(_) | Shape::Record { is_open: true, .. } => true,
             Shape::Function { result, is_effectful, .. } => *is_effectful || self.has_references(result, open),
-            Shape::Seq(shape) | Shape::Where(shape, _) => self.has_references(shape, open),
+            Shape::Seq(shape) | Shape::Set(shape) | Shape::NonEmpty(shape) | Shape::Where(shape, _) => {
+                self.has_references(shape, open)
+            }
             Shape::Record { fields, .. } => fields.iter().any(|(_, shape)| self.has_references(shape, open)),
             Shape::Union(shapes) => shapes.iter().any(|shape| self.has_references(shape, open)),
             Shape::Named(index) if open.contains(index) => false,

@@ -66,6 +66,7 @@ impl<'a> Evaluator<'a> {
             return known.clone();
         }
         let evaluated = match term.kind() {
+            Kind::Bound(..) => unimplemented!("collections have no encoding"),
             Kind::Const(value) => return Evaluated::total(Term::literal(value)),
             Kind::Var { .. } => {
                 return Evaluated::total(term.as_var().and_then(|var| scope.values.get(&var)).unwrap_or(term).clone());

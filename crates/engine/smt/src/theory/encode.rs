@@ -92,6 +92,7 @@ impl<'a> Encoder<'a> {
         }
         let sort = self.sort(term.ty());
         let mut text = match term.kind() {
+            Kind::Bound(..) => unimplemented!("collections have no encoding"),
             Kind::Const(Value::Null) => "any.null".into(),
             Kind::Const(Value::Byte(byte)) => format!("#x{byte:02x}"),
             Kind::Const(value) if term.ty().is_plain() => self.sorts.plain.value(value),

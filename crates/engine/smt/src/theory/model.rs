@@ -104,6 +104,7 @@ impl<'a> Model<'a> {
         }
         let sorts = &self.encoder.sorts;
         Ok(match ty {
+            Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote => unimplemented!("collections have no encoding"),
             Type::Byte => {
                 let digits = self.ask_one(text)?;
                 Value::Byte(u8::from_str_radix(digits.trim_start_matches("#x"), 16).map_err(|_| Failure::Unreadable)?)

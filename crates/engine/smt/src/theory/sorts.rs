@@ -54,6 +54,9 @@ impl Universe {
     /// The constructor of `Any` for a tag. The selector of its n-th part is its name, a dot and n.
     pub(super) fn constructor(&self, tag: &Tag) -> Option<String> {
         Some(match tag {
+            Tag::Number | Tag::Char | Tag::Quote | Tag::Set | Tag::Map => {
+                unimplemented!("collections have no encoding")
+            }
             Tag::Null => "any.null".into(),
             Tag::Bool => "any.bool".into(),
             Tag::Int => "any.int".into(),
@@ -110,6 +113,7 @@ impl<'a> Sorts<'a> {
             return name.clone();
         }
         let name = match ty {
+            Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote => unimplemented!("collections have no encoding"),
             Type::Byte => BYTE.into(),
             Type::Ref => {
                 commands.push_str("(declare-sort Ref 0)\n");

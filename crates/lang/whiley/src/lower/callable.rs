@@ -51,7 +51,7 @@ pub fn lower(out: &mut Output, instance: &Instance) -> Procedure {
     inputs.extend(heaps);
 
     let is_hidden = !is_template || callable.module != ModuleId::ENTRY || callable.kind == CallableKind::Variant;
-    let interface = Interface { result, shapes, contract, nature, trust, is_hidden };
+    let interface = Interface { result, shapes, contract, nature, trust, is_hidden, ..Interface::default() };
     f.procedure(callable.name.text.to_string(), callable.name.span, inputs, interface)
 }
 

@@ -118,7 +118,7 @@ impl<'a> Formulas<'a> {
             Node::Const(constant) => self.constant(constant),
             Node::App(op, operands) => self.application(op, operands),
             Node::Ranged(quantifier, var, parts) => self.quantified(*quantifier, var, parts),
-            Node::Var { .. } | Node::Quantified(..) => None,
+            Node::Var { .. } | Node::Quantified(..) | Node::Bound(..) => None,
         }
     }
 

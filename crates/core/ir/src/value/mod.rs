@@ -1,13 +1,17 @@
+mod collections;
+mod order;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dashu::base::BitTest;
 
+pub use collections::{MapValue, SetValue};
+
 use crate::{Constructor, IBig, Name, ProcedureId, RBig, Type};
 
 /// What a term evaluates to. Each value has one form, so `==` is the core's equality.
-/// The derived order is only for sorting: it is not that of the numbers.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Bool(bool),
     Int(i64),
@@ -17,7 +21,11 @@ pub enum Value {
     Array(Arc<ArrayValue>),
     Data(Arc<DataValue>),
     Byte(u8),
+    Char(char),
+    Quote(Name),
     Seq(Arc<SeqValue>),
+    Set(Arc<SetValue>),
+    Map(Arc<MapValue>),
     Record(Arc<RecordValue>),
     /// Of type `Any`.
     Null,
@@ -31,11 +39,11 @@ pub enum Value {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SeqValue {
-    pub element: Type,
     pub items: Vec<Value>,
+    pub element: Type,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug)]
 pub struct RecordValue {
     /// Sorted.
     pub names: Arc<[Name]>,
@@ -58,6 +66,10 @@ pub enum FunctionBody {
 }
 
 impl RecordValue {
+    pub fn has_names(&self, names: &Arc<[Name]>) -> bool {
+        Arc::ptr_eq(&self.names, names) || self.names == *names
+    }
+
     pub fn position(&self, name: &Name) -> Option<usize> {
         self.names.iter().position(|other| other == name)
     }
@@ -126,11 +138,14 @@ impl Value {
         Value::Function(Arc::new(FunctionValue { signature, body }))
     }
 
-    /// The values directly within a sequence, a record, a box, a heap, a function or a constructor.
+    /// The values directly within a collection, a record, a box, a heap, a function or a constructor.
+    /// Those of a map are each key and then its value.
     pub fn parts(&self) -> &[Value] {
         match self {
             Value::Data(data) => &data.fields,
             Value::Seq(seq) => &seq.items,
+            Value::Set(set) => &set.items,
+            Value::Map(map) => map.pairs.as_flattened(),
             Value::Record(record) => &record.values,
             Value::Boxed(content) => std::slice::from_ref(content),
             Value::Heap(cells) => cells,
@@ -150,6 +165,10 @@ impl Value {
             Value::Array(array) => Type::array(array.index_type.clone(), array.default.ty()),
             Value::Data(data) => Type::Data(data.constructor.datatype),
             Value::Byte(_) => Type::Byte,
+            Value::Char(_) => Type::Char,
+            Value::Quote(_) => Type::Quote,
+            Value::Set(set) => Type::set(set.element.clone()),
+            Value::Map(map) => Type::map(map.key.clone(), map.value.clone()),
             Value::Seq(seq) => Type::seq(seq.element.clone()),
             Value::Record(record) => {
                 Type::Record(record.names.iter().cloned().zip(record.values.iter().map(Value::ty)).collect())
@@ -171,6 +190,11 @@ impl Value {
             Value::Big(n) => Some(IBig::clone(n)),
             _ => None,
         }
+    }
+
+    /// Any plain number.
+    pub fn as_rational(&self) -> Option<RBig> {
+        if let Value::Real(r) = self { Some(RBig::clone(r)) } else { self.as_int().map(RBig::from) }
     }
 
     /// How many bits a large number takes, and 0 for any other value.
