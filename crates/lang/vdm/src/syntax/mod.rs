@@ -6,10 +6,12 @@
 mod definition;
 mod expression;
 mod statement;
+mod walk;
 
 pub use definition::*;
 pub use expression::*;
 pub use statement::*;
+pub use walk::Node;
 
 use dashu::rational::RBig;
 use smol_str::SmolStr;
