@@ -1,6 +1,8 @@
 //! Instructions over registers.
 
-use verif_ir::{Duty, ObligationId, Op, ProcedureId, Value, Var};
+use std::sync::Arc;
+
+use verif_ir::{Choice, Duty, Foreign, ObligationId, Op, ProcedureId, Type, Value, Var};
 use verif_source::Span;
 
 use crate::Site;
@@ -43,6 +45,22 @@ pub(crate) enum Instruction {
     Divide(Binary),
     Remainder(Binary),
     Apply(Register, Box<(Op, Vec<Register>)>),
+    /// A constant that is too costly to copy into every frame.
+    Load(Register, Box<Value>),
+    /// The part of the plain record `left` that is at the place `right`, which is a number and no register.
+    Field(Binary),
+    /// Adds the second register's value to the sequence in the first.
+    Push(Register, Register),
+    /// The same for each element of a set or a sequence.
+    Extend(Register, Register),
+    /// Takes what has been pushed to the second register, as a collection of this type.
+    Collect(Register, Register, Box<Type>),
+    /// Gives `result` the element of the set or sequence `left`, or the key of that map, whose place is in `right`,
+    /// and counts that up. If there is none, it jumps.
+    Next(Binary, Target),
+    /// Whether `left` is an element of the set `right`, or a key of that map.
+    IfMember(Test),
+    IfTrue(Register, Target, Target),
     IfAtMost(Test),
     IfEqual(Test),
     Jump(Target),
@@ -53,6 +71,8 @@ pub(crate) enum Instruction {
 #[derive(Clone, Debug)]
 pub(crate) enum Event {
     Havoc(Register),
+    Pick(Register, Choice, Vec<Register>),
+    Foreign(Register, Arc<Foreign>, Vec<Register>),
     Call(Call),
     Return,
     Fail(ObligationId),
@@ -76,5 +96,7 @@ pub(crate) struct Code {
     pub vars: Vec<Var>,
     /// Where the globals are among `vars`.
     pub globals: std::ops::Range<usize>,
+    /// Whether it is transparent and has no input, so that one evaluation serves for all.
+    pub is_constant: bool,
     pub result: Option<Register>,
 }

@@ -1,6 +1,7 @@
 use verif_ir::Value;
 
-/// The values that a run's `havoc`s take, in order. Repeats are counted, so that a long run stays short to write.
+/// The values that a run's `havoc`s take, and the places of the elements that it picks, in order.
+/// Repeats are counted, so that a long run stays short to write.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Choices(Vec<(Value, u64)>);
 

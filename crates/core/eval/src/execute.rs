@@ -1,17 +1,21 @@
 //! The inner loop: the instructions of one call, on its registers.
 
-use verif_ir::{Op, Undefined, Value};
+use std::sync::Arc;
 
-use crate::Cutoff;
-use crate::bytecode::{Binary, Event, Instruction, Register};
+use verif_ir::{MOST_ITEMS, Op, Undefined, Value};
+
+use crate::bytecode::{Binary, Event, Instruction, Register, Test};
+use crate::{Cutoff, work};
 
 /// Executes instructions from `start` until one is an event, or the count of steps reaches `end`.
+/// One that would take the count past `limit` is not begun, and the count becomes that.
 pub(crate) fn advance<'a>(
     instructions: &'a [Instruction],
     registers: &mut [Option<Value>],
     start: &mut usize,
     count: &mut u64,
     end: u64,
+    limit: u64,
 ) -> Result<&'a Event, Cutoff> {
     let (mut place, mut steps) = (*start, *count);
     let pause = loop {
@@ -36,10 +40,16 @@ pub(crate) fn advance<'a>(
             Instruction::Move(result, source) if registers[*source as usize].is_some() => {
                 registers[*result as usize] = registers[*source as usize].clone();
             }
+            Instruction::IfTrue(value, then, otherwise)
+                if let Some(Value::Bool(holds)) = registers[*value as usize] =>
+            {
+                place = jump(holds, *then, *otherwise);
+            }
             Instruction::Jump(target) => place = *target as usize,
             Instruction::Pause(event) => break Ok(&**event),
-            _ => match general(registers, instruction, place) {
-                Ok((next, work)) => (place, steps) = (next, steps + work),
+            _ => match general(registers, instruction, place, limit.saturating_sub(steps)) {
+                Ok((next, work)) => (place, steps) = (next, steps.saturating_add(work)),
+                Err(Cutoff::Steps) => steps = limit,
                 Err(cutoff) => break Err(cutoff),
             },
         }
@@ -80,55 +90,106 @@ fn small(registers: &mut [Option<Value>], binary: &Binary, operation: fn(i64, i6
     true
 }
 
-/// Executes what the fast paths leave. Returns the next place, and the work that it took in steps.
+/// Executes what the fast paths leave, unless that would take more than `left` steps.
+/// Returns the next place, and the steps that it took.
 #[inline(never)]
-fn general(registers: &mut [Option<Value>], instruction: &Instruction, next: usize) -> Result<(usize, u64), Cutoff> {
-    let mut work = 8;
-    if let Instruction::Apply(result, call) = instruction
-        && call.0.is_update()
-        && call.1[0] == *result
-    {
-        let rest = read_all(registers, &call.1[1..])?;
-        let whole = registers[*result as usize].as_mut().ok_or(Cutoff::NoValue)?;
-        return call.0.update(whole, &rest).map(|()| (next, work + whole.parts().len() as u64 / 64)).map_err(cutoff);
-    }
-    let mut apply = |op: &Op, operands: &[Value]| {
-        work += operands.iter().map(|value| value.big_bits() as u64 / 16).sum::<u64>();
-        let value = op.apply(operands).map_err(cutoff)?;
-        work += match op {
-            Op::Eq => operands[0].content().parts().len(),
-            Op::Repeat | Op::Update | Op::Write | Op::Allocate => value.parts().len() / 4,
-            Op::Coerce(_) => value.content().parts().len() * 4,
-            Op::Pow => value.big_bits() / 16,
-            _ => 0,
-        } as u64;
-        Ok(value)
+fn general(
+    registers: &mut [Option<Value>],
+    instruction: &Instruction,
+    next: usize,
+    left: u64,
+) -> Result<(usize, u64), Cutoff> {
+    let read = |register: Register| registers[register as usize].as_ref().ok_or(Cutoff::NoValue);
+    let mut spent = 0;
+    let mut apply = |op: &Op, operands: &[&Value]| {
+        spent = work::of(op, operands).saturating_add(spent);
+        if spent > left { Err(Cutoff::Steps) } else { op.apply_to(operands).map_err(cutoff) }
     };
-    let read = |register: Register| registers[register as usize].clone().ok_or(Cutoff::NoValue);
     let pair = |b: &Binary| Ok([read(b.left)?, read(b.right)?]);
+    let branch = |holds: bool, test: &Test, spent: u64| Ok((jump(holds, test.then, test.otherwise), spent));
     let (result, value) = match instruction {
+        Instruction::Apply(result, call) if call.0.is_update() && call.1[0] == *result => {
+            return update(registers, &call.0, &call.1).map(|spent| (next, spent));
+        }
+        Instruction::Apply(result, call) => match call.1[..] {
+            [only] => (*result, apply(&call.0, &[read(only)?])?),
+            [a, b] => (*result, apply(&call.0, &[read(a)?, read(b)?])?),
+            [a, b, c] => (*result, apply(&call.0, &[read(a)?, read(b)?, read(c)?])?),
+            _ => (*result, apply(&call.0, &call.1.iter().map(|&r| read(r)).collect::<Result<Vec<_>, _>>()?)?),
+        },
         Instruction::Add(b) => (b.result, apply(&Op::Add, &pair(b)?)?),
         Instruction::Multiply(b) => (b.result, apply(&Op::Mul, &pair(b)?)?),
         Instruction::Divide(b) => (b.result, apply(&Op::Div, &pair(b)?)?),
         Instruction::Remainder(b) => (b.result, apply(&Op::Mod, &pair(b)?)?),
         Instruction::Subtract(b) => {
             let negated = apply(&Op::Neg, &[read(b.right)?])?;
-            (b.result, apply(&Op::Add, &[read(b.left)?, negated])?)
+            (b.result, apply(&Op::Add, &[read(b.left)?, &negated])?)
         }
-        Instruction::Apply(result, call) => match call.1[..] {
-            [only] => (*result, apply(&call.0, &[read(only)?])?),
-            [left, right] => (*result, apply(&call.0, &[read(left)?, read(right)?])?),
-            _ => (*result, apply(&call.0, &read_all(registers, &call.1)?)?),
-        },
-        Instruction::IfAtMost(test) | Instruction::IfEqual(test) => {
-            let op = if matches!(instruction, Instruction::IfEqual(_)) { Op::Eq } else { Op::Le };
-            let holds = apply(&op, &[read(test.left)?, read(test.right)?])? == Value::Bool(true);
-            return Ok((jump(holds, test.then, test.otherwise), work));
+        Instruction::IfAtMost(test) => {
+            let holds = apply(&Op::Le, &[read(test.left)?, read(test.right)?])? == Value::Bool(true);
+            return branch(holds, test, spent);
         }
-        _ => return Err(Cutoff::NoValue),
+        Instruction::IfEqual(test) => {
+            let (a, b) = (read(test.left)?, read(test.right)?);
+            let is_equal = a == b;
+            return branch(is_equal, test, work::LEAST + if is_equal { work::bulk(a) } else { 0 });
+        }
+        Instruction::IfMember(test) => {
+            let (item, collection) = (read(test.left)?, read(test.right)?);
+            let holds = match collection {
+                Value::Set(set) => set.contains(item),
+                Value::Map(map) => map.get(item).is_some(),
+                _ => return Err(Cutoff::NoValue),
+            };
+            return branch(holds, test, work::LEAST + work::search(collection, item));
+        }
+        Instruction::Load(result, value) => (*result, Value::clone(value)),
+        Instruction::Field(b) => (b.result, read(b.left)?.parts()[b.right as usize].clone()),
+        Instruction::Next(b, end) => {
+            let [collection, &Value::Int(place)] = pair(b)? else { return Err(Cutoff::NoValue) };
+            let Some(item) = collection.parts().get(place as usize).cloned() else { return Ok((*end as usize, 0)) };
+            let stride = if let Value::Map(_) = collection { 2 } else { 1 };
+            registers[b.right as usize] = Some(Value::Int(place + stride));
+            (b.result, item)
+        }
+        Instruction::Push(pushed, item) => {
+            let item = read(*item)?.clone();
+            items(registers, *pushed)?.push(item);
+            return Ok((next, work::LEAST));
+        }
+        Instruction::Extend(pushed, more) => {
+            let more = read(*more)?.clone();
+            items(registers, *pushed)?.extend_from_slice(more.parts());
+            return Ok((next, work::LEAST + more.parts().len() as u64));
+        }
+        Instruction::Collect(result, pushed, ty) => {
+            let cost = work::bulk(read(*pushed)?);
+            let parts = std::mem::take(items(registers, *pushed)?);
+            registers[*result as usize] = Value::collection(ty, parts);
+            return Ok((next, 16 + 3 * cost));
+        }
+        Instruction::Move(..) | Instruction::IfTrue(..) | Instruction::Jump(_) | Instruction::Pause(_) => {
+            return Err(Cutoff::NoValue);
+        }
     };
     registers[result as usize] = Some(value);
-    Ok((next, work))
+    Ok((next, spent + 1))
+}
+
+/// Changes the first operand where it is. Returns the steps that it took.
+fn update(registers: &mut [Option<Value>], op: &Op, operands: &[Register]) -> Result<u64, Cutoff> {
+    let rest = read_all(registers, &operands[1..])?;
+    let whole = registers[operands[0] as usize].as_mut().ok_or(Cutoff::NoValue)?;
+    op.update(whole, &Vec::from_iter(&rest)).map_err(cutoff)?;
+    Ok(8 + whole.parts().len() as u64 / 64)
+}
+
+/// What a comprehension has pushed so far.
+fn items(registers: &mut [Option<Value>], pushed: Register) -> Result<&mut Vec<Value>, Cutoff> {
+    match &mut registers[pushed as usize] {
+        Some(Value::Seq(seq)) if seq.items.len() <= MOST_ITEMS => Ok(&mut Arc::make_mut(seq).items),
+        _ => Err(Cutoff::NumberTooLarge),
+    }
 }
 
 pub(crate) fn read_all(registers: &[Option<Value>], which: &[Register]) -> Result<Vec<Value>, Cutoff> {

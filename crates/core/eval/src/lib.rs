@@ -11,9 +11,12 @@ mod execute;
 mod machine;
 mod outcome;
 mod stack;
+mod thread;
 mod valuation;
+mod work;
 
 pub use choices::Choices;
+pub use compile::literal;
 pub use derivation::{Fact, Replayed, replay};
 pub use machine::{Machine, Observer, Site};
 pub use outcome::{Cutoff, FailedRun, Limits, Outcome, Run};

@@ -17,6 +17,8 @@ pub struct Run {
     pub steps: u64,
     /// Whether it made a choice, so that another run on the same inputs could differ.
     pub chose: bool,
+    /// How many elements each of its choices had to pick from, unless one of them was no pick.
+    pub widths: Option<Vec<usize>>,
     /// Whether the inputs broke their types or the precondition. The outcome is then `Discarded`.
     pub refused: bool,
     pub result: Option<Value>,
@@ -40,9 +42,9 @@ pub enum Cutoff {
     Choices,
     /// Calls nested too deeply.
     Depth,
-    /// Or a sequence too long.
+    /// Or a collection.
     NumberTooLarge,
-    /// It called a procedure that has no body.
+    /// It called a procedure that has no body, or a foreign function that gave no value.
     Native,
     /// It met a term that has no value, such as an unbounded quantifier.
     NoValue,

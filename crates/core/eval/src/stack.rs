@@ -3,7 +3,7 @@
 use verif_ir::{ProcedureId, Value, Var};
 
 use crate::Cutoff;
-use crate::bytecode::{Call, Code, Event};
+use crate::bytecode::{Call, Code, Event, Register};
 use crate::execute::advance;
 
 /// The registers of all calls together.
@@ -43,24 +43,31 @@ impl<'a> Stack<'a> {
         values.filter_map(|(var, value)| Some((var.clone(), value.clone()?))).collect()
     }
 
-    pub fn advance(&mut self, steps: &mut u64, end: u64) -> Result<&'a Event, Cutoff> {
+    pub fn advance(&mut self, steps: &mut u64, end: u64, limit: u64) -> Result<&'a Event, Cutoff> {
         let frame = self.frames.last_mut().expect("a call in progress");
-        advance(&frame.code.instructions, &mut self.registers[frame.base..], &mut frame.place, steps, end)
+        advance(&frame.code.instructions, &mut self.registers[frame.base..], &mut frame.place, steps, end, limit)
     }
 
+    /// Starts a call. Its inputs are `first`, and then the values in these registers of the caller.
     pub fn push(
         &mut self,
         procedure: ProcedureId,
         code: &'a Code,
         call: Option<&'a Call>,
-        args: Vec<Value>,
+        first: &[Value],
+        rest: &[Register],
     ) -> Result<(), Cutoff> {
         let base = self.registers.len();
         if base + self.frames.len() > MOST_REGISTERS {
             return Err(Cutoff::Depth);
         }
-        self.registers.extend_from_slice(&code.registers);
-        self.registers[base..].iter_mut().zip(args).for_each(|(register, value)| *register = Some(value));
+        self.registers.reserve(code.registers.len());
+        self.registers.extend(first.iter().cloned().map(Some));
+        for &register in rest {
+            let value = self.registers[self.top().base + register as usize].clone();
+            self.registers.push(Some(value.ok_or(Cutoff::NoValue)?));
+        }
+        self.registers.extend_from_slice(&code.registers[first.len() + rest.len()..]);
         self.pass_globals(code, base);
         let place = if call.is_some() { code.call_start } else { 0 };
         self.frames.push(Frame { procedure, code, call, base, place });
@@ -79,6 +86,9 @@ impl<'a> Stack<'a> {
     /// Moves the globals between the frame at `base` and its caller. A copy would keep the heap from being
     /// updated in place.
     fn pass_globals(&mut self, code: &Code, base: usize) {
+        if code.globals.is_empty() {
+            return;
+        }
         let (below, own) = self.registers.split_at_mut(base);
         let other = match self.frames.last() {
             Some(caller) => &mut below[caller.base..][caller.code.globals.clone()],

@@ -1,5 +1,5 @@
 use rustc_hash::FxHashMap;
-use verif_ir::{Deadline, Kind, Op, Quantifier, Term, Value, Var};
+use verif_ir::{Binder, Deadline, Kind, Op, Quantifier, Term, Type, Value, Var};
 
 use crate::{Limits, Machine};
 
@@ -10,7 +10,7 @@ const MOST_INSTANCES: i64 = 256;
 
 /// Values for some variables, and with them for terms.
 ///
-/// A term has no value where it depends on a variable without one, a call, an unbounded quantifier, or an operator
+/// A term has no value where it depends on a variable without one, a call, a pick, an unbounded quantifier, or an operator
 /// outside its domain. A connective has one whenever the other operands decide it.
 #[derive(Clone, Debug, Default)]
 pub struct Valuation(FxHashMap<Term, Option<Value>>);
@@ -37,7 +37,8 @@ impl Valuation {
         let value = match term.kind() {
             Kind::Const(value) => return Some(value.clone()),
             _ if let Some(known) = self.0.get(term) => return known.clone(),
-            Kind::Var { .. } | Kind::Quantified(..) | Kind::Bound(..) => None,
+            Kind::Var { .. } | Kind::Quantified(..) => None,
+            Kind::Bound(binder, var, parts) => self.bind(*binder, var, parts, term.ty(), machine),
             Kind::Ranged(quantifier, var, parts) => self.search(*quantifier, var, parts, machine),
             Kind::App(op, operands) => self.apply(op, operands, machine),
         };
@@ -58,13 +59,50 @@ impl Valuation {
             return None;
         };
         (high.checked_sub(low)? <= MOST_INSTANCES).then_some(())?;
-        let outer = Valuation(body.vars().iter().map(|var| (var.term(), self.value(var))).collect());
-        let instance = |index: i64| {
-            let mut inner = outer.clone();
-            inner.0.insert(var.term(), Some(Value::Int(index)));
-            inner.value_with(body, machine)?.as_bool()
+        let instance = self.instances(var, body, machine);
+        some_is(quantifier == Quantifier::Exists, (low..high).map(|index| instance(&Value::Int(index))?.as_bool()))
+    }
+
+    fn bind(
+        &mut self,
+        binder: Binder,
+        var: &Var,
+        parts: &[Term; 2],
+        ty: &Type,
+        machine: Option<&Machine>,
+    ) -> Option<Value> {
+        let source = self.value_with(&parts[0], machine)?;
+        let instance = self.instances(var, &parts[1], machine);
+        let items = source.parts().iter();
+        let pushed: Vec<Value> = match binder {
+            Binder::Let => return instance(&source),
+            _ if items.len() > MOST_INSTANCES as usize => return None,
+            Binder::Forall | Binder::Exists => {
+                return some_is(binder == Binder::Exists, items.map(|item| instance(item)?.as_bool()));
+            }
+            Binder::Gather => {
+                items.map(|item| Some(instance(item)?.parts().to_vec())).collect::<Option<Vec<_>>>()?.concat()
+            }
+            Binder::Tabulate => {
+                items.map(|item| Some([item.clone(), instance(item)?])).collect::<Option<Vec<_>>>()?.concat()
+            }
         };
-        some_is(quantifier == Quantifier::Exists, (low..high).map(instance))
+        Value::collection(ty, pushed)
+    }
+
+    /// The body's value for each value of a variable that it binds.
+    fn instances<'a>(
+        &mut self,
+        var: &'a Var,
+        body: &'a Term,
+        machine: Option<&'a Machine<'a>>,
+    ) -> impl Fn(&Value) -> Option<Value> + use<'a> {
+        let outer = Valuation(body.vars().iter().map(|var| (var.term(), self.value(var))).collect());
+        move |value| {
+            let mut inner = outer.clone();
+            inner.0.insert(var.term(), Some(value.clone()));
+            inner.value_with(body, machine)
+        }
     }
 
     fn apply(&mut self, op: &Op, operands: &[Term], machine: Option<&Machine>) -> Option<Value> {
@@ -82,7 +120,8 @@ impl Valuation {
                 let values: Vec<Value> = operands.iter().map(value).collect::<Option<_>>()?;
                 let Op::Call(call) = op else { return op.apply(&values).ok() };
                 let limits = Limits { steps: CALL_STEPS, deadline: Deadline::NEVER };
-                machine?.at(call.procedure).run(&values, &mut |_| Value::Null, limits).result
+                let run = machine?.at(call.procedure).run(&values, &mut |_| Value::Null, limits);
+                run.result.filter(|_| !run.chose)
             }
         }
     }

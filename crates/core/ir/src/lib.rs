@@ -28,7 +28,7 @@ pub use deadline::{Deadline, Expired};
 pub use language::{
     Assumption, Invocation, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Subject,
 };
-pub use op::{Call, Choice, Foreign, Implementation, Mode, Op, Symbol, Tag, Undefined};
+pub use op::{Call, Choice, Foreign, Implementation, MOST_ITEMS, Mode, Op, Symbol, Tag, Undefined};
 pub use polynomial::{Monomial, Polynomial};
 pub use program::{
     Block, CallStatement, Callee, Loop, LoopId, Procedure, ProcedureId, Program, Statement, StatementKind,

@@ -63,6 +63,11 @@ impl Procedure {
         self.interface.nature == Nature::Effectful
     }
 
+    /// Whether it is transparent and has no input.
+    pub fn is_constant(&self) -> bool {
+        self.interface.nature == Nature::Transparent && self.inputs.is_empty()
+    }
+
     /// Whether it is a script that Horn clauses can express: no contract, no call, and only plain types.
     pub fn is_plain(&self) -> bool {
         let contract = &self.interface.contract;

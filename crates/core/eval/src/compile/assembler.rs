@@ -56,7 +56,12 @@ impl Assembler {
             match (target.map_or(instruction, |place| &unlinked[place as usize]), target) {
                 (Instruction::IfAtMost(test), _) => Instruction::IfAtMost(linked(test)),
                 (Instruction::IfEqual(test), _) => Instruction::IfEqual(linked(test)),
+                (Instruction::IfMember(test), _) => Instruction::IfMember(linked(test)),
+                (&Instruction::IfTrue(value, then, otherwise), _) => {
+                    Instruction::IfTrue(value, resolve(then), resolve(otherwise))
+                }
                 (_, Some(place)) => Instruction::Jump(place),
+                (&Instruction::Next(binary, end), None) => Instruction::Next(binary, resolve(end)),
                 (other, None) => other.clone(),
             }
         });

@@ -1,20 +1,26 @@
 //! Compiles a procedure, with its contract, to instructions over registers.
 
 mod assembler;
+mod binders;
+mod conditions;
+mod failure;
 mod terms;
 
 use verif_ir::cfg::{Action, Cfg, Exit, Loops};
 use verif_ir::{Callee, Duty, Global, Procedure, Set, Statement, Term, Trust, Var};
+use verif_source::Span;
 
 use crate::Site;
 use crate::bytecode::{Code, Event, Instruction, Register, Target};
+pub(crate) use failure::Fallibility;
 use terms::Compiler;
+pub use terms::literal;
 
 /// With `is_observed`, the code pauses at each [`Site`].
-pub(crate) fn compile(procedure: &Procedure, globals: &[Global], is_observed: bool) -> Code {
+pub(crate) fn compile(procedure: &Procedure, globals: &[Global], fallibility: &Fallibility, is_observed: bool) -> Code {
     let globals = if procedure.is_effectful() { globals } else { &[] };
     let contract = &procedure.interface.contract;
-    let mut compiler = Compiler::new(procedure.span);
+    let mut compiler = Compiler::new(fallibility, procedure.span);
     let vars: Vec<Var> = procedure.vars().chain(globals.iter().map(|global| &global.var)).cloned().collect();
     vars.iter().for_each(|var| _ = compiler.leaf(var));
 
@@ -43,7 +49,20 @@ pub(crate) fn compile(procedure: &Procedure, globals: &[Global], is_observed: bo
 
     let result = procedure.interface.result.as_ref().map(|var| compiler.leaf(var));
     let (instructions, registers) = compiler.code.link();
-    Code { instructions, call_start, registers, globals: vars.len() - globals.len()..vars.len(), vars, result }
+    let (globals, is_constant) = (vars.len() - globals.len()..vars.len(), procedure.is_constant());
+    Code { instructions, call_start, registers, globals, is_constant, vars, result }
+}
+
+/// Code whose inputs are the term's free variables, and whose result is its value.
+pub(crate) fn compile_term(term: &Term, fallibility: &Fallibility, span: Span) -> Code {
+    let mut compiler = Compiler::new(fallibility, span);
+    let vars = Vec::from_iter(term.vars());
+    vars.iter().for_each(|var| _ = compiler.leaf(var));
+    compiler.begin([term], span);
+    let result = Some(compiler.operand(term));
+    compiler.code.pause(Event::Return);
+    let (instructions, registers) = compiler.code.link();
+    Code { instructions, call_start: 0, registers, globals: 0..0, is_constant: false, vars, result }
 }
 
 /// Copies the inputs that the body assigns, since what is said of a result speaks of their values at entry.
@@ -95,7 +114,7 @@ fn body(compiler: &mut Compiler, procedure: &Procedure, is_observed: bool) {
             Exit::Goto(target) => compiler.code.emit(Instruction::Jump(labels[*target])),
             Exit::Branch { condition, span, then, otherwise } => {
                 compiler.begin([condition], *span);
-                compiler.branch(condition, labels[*then], labels[*otherwise]);
+                conditions::branch(compiler, condition, labels[*then], labels[*otherwise]);
             }
             Exit::Stop => compiler.code.emit(Instruction::Jump(end)),
         }

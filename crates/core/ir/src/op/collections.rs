@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::{MOST_ITEMS, Op, Undefined};
+use super::{MOST_ITEMS, Op, Undefined, owned};
 use crate::{IBig, SetValue, Type, Value};
 
 /// No larger set has its power set built.
@@ -53,14 +53,14 @@ fn map_type(pair: &Type) -> Option<Type> {
     }
 }
 
-pub(super) fn apply(op: &Op, operands: &[Value]) -> Result<Value, Undefined> {
+pub(super) fn apply(op: &Op, operands: &[&Value]) -> Result<Value, Undefined> {
     use Value::{Bool, Map, Seq, Set};
     Ok(match (op, operands) {
-        (Op::SetOf(element), _) => Value::set(element.clone(), operands.iter().cloned()),
+        (Op::SetOf(element), _) => Value::set(element.clone(), owned(operands)),
         (Op::Range, [low, high]) => range(super::int(low), super::int(high))?,
         (Op::Member, [item, Set(set)]) => Bool(set.contains(item)),
-        (Op::Union | Op::Difference, [a, Set(b)]) if b.items.is_empty() => a.clone(),
-        (Op::Union, [Set(a), b]) if a.items.is_empty() => b.clone(),
+        (Op::Union | Op::Difference, &[a, Set(b)]) if b.items.is_empty() => a.clone(),
+        (Op::Union, &[Set(a), b]) if a.items.is_empty() => b.clone(),
         (Op::Union, [Set(a), Set(b)]) => bounded(a.items.len() + b.items.len()).map(|()| union(a, b))?,
         (Op::Intersection, [Set(a), Set(b)]) if a.items.len() > b.items.len() => filtered(b, |item| a.contains(item)),
         (Op::Intersection, [Set(a), Set(b)]) => filtered(a, |item| b.contains(item)),

@@ -19,7 +19,7 @@ use crate::{Constructor, Duty, IBig, Name, ProcedureId, RBig, Term, Type, Value}
 const MOST_BITS: usize = 1 << 20;
 
 /// No operation yields a larger collection.
-const MOST_ITEMS: usize = 1 << 22;
+pub const MOST_ITEMS: usize = 1 << 22;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -220,23 +220,32 @@ impl Op {
 
     /// The value on well-typed operands.
     pub fn apply(&self, operands: &[Value]) -> Result<Value, Undefined> {
+        self.apply_to(&Vec::from_iter(operands))
+    }
+
+    /// The same on operands that stay where they are.
+    pub fn apply_to(&self, operands: &[&Value]) -> Result<Value, Undefined> {
         use Value::{Array, Bool, Data, Real};
         Ok(match (self, operands) {
             (Op::Not, [Bool(a)]) => Bool(!a),
-            (Op::And, _) => Bool(!operands.contains(&Bool(false))),
-            (Op::Or, _) => Bool(operands.contains(&Bool(true))),
+            (Op::And, _) => Bool(!operands.contains(&&Bool(false))),
+            (Op::Or, _) => Bool(operands.contains(&&Bool(true))),
             (Op::Implies, [Bool(a), Bool(b)]) => Bool(!a || *b),
-            (Op::Ite, [Bool(condition), a, b]) => if *condition { a } else { b }.clone(),
+            (Op::Ite, &[Bool(condition), a, b]) => if *condition { a } else { b }.clone(),
             (Op::Eq, [a, b]) => Bool(a == b),
             (Op::Lt, [a, b]) => Bool(compare(a, b).is_lt()),
             (Op::Le, [a, b]) => Bool(compare(a, b).is_le()),
             (Op::Gt, [a, b]) => Bool(compare(a, b).is_gt()),
             (Op::Ge, [a, b]) => Bool(compare(a, b).is_ge()),
-            (Op::Add, [first, rest @ ..]) => rest.iter().fold(first.clone(), |sum, b| add(&sum, b)),
-            (Op::Mul, [first, rest @ ..]) => rest.iter().try_fold(first.clone(), |product, b| multiply(&product, b))?,
+            (Op::Add, &[first, ref rest @ ..]) => rest.iter().fold(first.clone(), |sum, b| add(&sum, b)),
+            (Op::Mul, &[first, ref rest @ ..]) => {
+                rest.iter().try_fold(first.clone(), |product, b| multiply(&product, b))?
+            }
             (Op::Neg, [Real(a)]) => (-&**a).into(),
             (Op::Neg, [a]) => (-int(a)).into(),
             (Op::Div | Op::Mod | Op::Quot | Op::Rem, [_, Value::Int(0)]) => return Err(Undefined::OutsideDomain),
+            (Op::Quot, [Value::Int(a), Value::Int(b)]) if let Some(n) = a.checked_div(*b) => Value::Int(n),
+            (Op::Rem, [Value::Int(a), Value::Int(b)]) if let Some(n) = a.checked_rem(*b) => Value::Int(n),
             (Op::Quot, [a, b]) => (int(a) / int(b)).into(),
             (Op::Rem, [a, b]) => (int(a) % int(b)).into(),
             (Op::Pow, [a, b]) => power(int(a), int(b))?.into(),
@@ -249,12 +258,12 @@ impl Op {
             (Op::IsInteger, [Real(a)]) => Bool(a.denominator().is_one()),
             (Op::IsRational, _) => Bool(true),
             (Op::Select, [Array(array), index]) => array.get(index).clone(),
-            (Op::Store, [Array(array), index, element]) => Array(Arc::new(array.with(index.clone(), element.clone()))),
-            (Op::ConstArray(index), [element]) => Value::constant_array(index.clone(), element.clone()),
-            (Op::Construct(c), _) => Value::data(c.clone(), operands.to_vec()),
+            (Op::Store, &[Array(array), index, element]) => Array(Arc::new(array.with(index.clone(), element.clone()))),
+            (Op::ConstArray(index), &[element]) => Value::constant_array(index.clone(), element.clone()),
+            (Op::Construct(c), _) => Value::data(c.clone(), owned(operands).collect()),
             (Op::Is(c), [Data(data)]) => Bool(data.constructor.index == c.index),
             (Op::Field(c, i), [Data(data)]) if data.constructor.index == c.index => data.fields[*i].clone(),
-            (Op::Check(_), [Bool(true), value]) => value.clone(),
+            (Op::Check(_), &[Bool(true), value]) => value.clone(),
             (
                 Op::Field(..) | Op::Check(_) | Op::Call(_) | Op::Invoke | Op::Symbol(_) | Op::Pick(_) | Op::Foreign(_),
                 _,
@@ -264,6 +273,10 @@ impl Op {
             _ => structures::apply(self, operands)?,
         })
     }
+}
+
+fn owned<'a>(operands: &'a [&Value]) -> impl Iterator<Item = Value> + 'a {
+    operands.iter().copied().cloned()
 }
 
 fn int(value: &Value) -> IBig {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{MOST_ITEMS, Op, Undefined};
+use super::{MOST_ITEMS, Op, Undefined, owned};
 use crate::{FunctionBody, IBig, Type, Value};
 
 pub(super) fn result_type(op: &Op, operands: &[&Type]) -> Option<Type> {
@@ -30,7 +30,7 @@ pub(super) fn result_type(op: &Op, operands: &[&Type]) -> Option<Type> {
     })
 }
 
-pub(super) fn apply(op: &Op, operands: &[Value]) -> Result<Value, Undefined> {
+pub(super) fn apply(op: &Op, operands: &[&Value]) -> Result<Value, Undefined> {
     use Value::{Byte, Function, Heap, Ref, Seq};
     let defined = |value: Option<&Value>| value.cloned().ok_or(Undefined::OutsideDomain);
     Ok(match (op, operands) {
@@ -39,14 +39,14 @@ pub(super) fn apply(op: &Op, operands: &[Value]) -> Result<Value, Undefined> {
         (Op::BitXor, [Byte(a), Byte(b)]) => Byte(a ^ b),
         (Op::ShiftLeft, [Byte(a), by]) => Byte((u16::from(*a) << natural(by)?.min(8)) as u8),
         (Op::ShiftRight, [Byte(a), by]) => Byte((a.cast_signed() >> natural(by)?.min(7)).cast_unsigned()),
-        (Op::Seq(element), _) => Value::seq(element.clone(), operands.iter().cloned()),
-        (Op::Repeat, [element, length]) => match natural(length)? {
+        (Op::Seq(element), _) => Value::seq(element.clone(), owned(operands)),
+        (Op::Repeat, &[element, length]) => match natural(length)? {
             length @ ..=MOST_ITEMS => Value::seq(element.ty(), vec![element.clone(); length]),
             _ => return Err(Undefined::TooLarge),
         },
         (Op::Len, [Seq(seq)]) => Value::Int(seq.items.len() as i64),
         (Op::At, [Seq(seq), index]) => defined(seq.items.get(natural(index)?))?,
-        (Op::Record(names), _) => Value::record(names.clone(), operands.iter().cloned()),
+        (Op::Record(names), _) => Value::record(names.clone(), owned(operands)),
         (Op::Get(name), [record]) => match record.content() {
             Value::Record(record) => defined(record.get(name))?,
             _ => return Err(Undefined::OutsideDomain),
@@ -55,10 +55,12 @@ pub(super) fn apply(op: &Op, operands: &[Value]) -> Result<Value, Undefined> {
         (Op::Has(tag), [value]) => Value::Bool(tag.fits(value)),
         (Op::Read, [Heap(cells), Ref(cell)]) => defined(cells.get(*cell))?,
         (Op::NextRef, [Heap(cells)]) => Ref(cells.len()),
-        (Op::Closure(id, signature), _) => Value::function(*signature, FunctionBody::Closure(*id, operands.to_vec())),
+        (Op::Closure(id, signature), _) => {
+            Value::function(*signature, FunctionBody::Closure(*id, owned(operands).collect()))
+        }
         (Op::Signature, [Function(function)]) => Value::Int(function.signature.into()),
         (_, [whole, rest @ ..]) if op.is_update() => {
-            let mut whole = whole.clone();
+            let mut whole = Value::clone(whole);
             op.update(&mut whole, rest)?;
             whole
         }
@@ -73,7 +75,7 @@ impl Op {
     }
 
     /// Applies an update to `whole`, which is copied only if it is shared.
-    pub fn update(&self, whole: &mut Value, rest: &[Value]) -> Result<(), Undefined> {
+    pub fn update(&self, whole: &mut Value, rest: &[&Value]) -> Result<(), Undefined> {
         let (place, new) = match (self, whole, rest) {
             (Op::Update, Value::Seq(seq), [index, new]) => (Arc::make_mut(seq).items.get_mut(natural(index)?), new),
             (Op::Write, Value::Heap(cells), [Value::Ref(cell), new]) => (Arc::make_mut(cells).get_mut(*cell), new),
@@ -81,17 +83,17 @@ impl Op {
                 (record.position(name).map(|position| &mut Arc::make_mut(record).values[position]), new)
             }
             (Op::Set(_), Value::Boxed(content), _) => return self.update(Arc::make_mut(content), rest),
-            (Op::Allocate, Value::Heap(cells), [new]) => {
+            (Op::Allocate, Value::Heap(cells), &[new]) => {
                 Arc::make_mut(cells).push(new.clone());
                 return Ok(());
             }
-            (Op::Put, Value::Map(map), [key, new]) => {
+            (Op::Put, Value::Map(map), &[key, new]) => {
                 Arc::make_mut(map).insert(key.clone(), new.clone());
                 return Ok(());
             }
             _ => return Err(Undefined::OutsideDomain),
         };
-        *place.ok_or(Undefined::OutsideDomain)? = new.clone();
+        *place.ok_or(Undefined::OutsideDomain)? = Value::clone(new);
         Ok(())
     }
 }

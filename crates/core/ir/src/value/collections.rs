@@ -56,6 +56,19 @@ impl MapValue {
 }
 
 impl Value {
+    /// The sequence, set or map of this type that has these [`Value::parts`].
+    pub fn collection(ty: &Type, parts: Vec<Value>) -> Option<Value> {
+        Some(match ty {
+            Type::Seq(element) => Value::seq(Type::clone(element), parts),
+            Type::Set(element) => Value::set(Type::clone(element), parts),
+            Type::Map(types) => {
+                let mut parts = parts.into_iter();
+                Value::map(types.0.clone(), types.1.clone(), std::iter::from_fn(|| parts.next().zip(parts.next())))
+            }
+            _ => return None,
+        })
+    }
+
     /// The items may come in any order, and may repeat.
     pub fn set(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
         let mut items = Vec::from_iter(items);
