@@ -97,7 +97,10 @@ pub struct Run {
     /// Evaluate this, and print its value
     #[arg(short = 'e', long, value_name = "EXPR", allow_hyphen_values = true)]
     pub expression: Option<String>,
-    /// Give an input its value; repeatable
+    /// Read the expression within this module or class
+    #[arg(long, value_name = "NAME", requires = "expression")]
+    pub default: Option<String>,
+    /// Give an input or a state variable its value; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = binding)]
     pub set: Vec<(String, String)>,
     /// The values of the nondeterministic choices, in order: `1,0,7*20` (7 twenty times)

@@ -176,9 +176,10 @@ fn run(request: &Run, mut options: Options) -> Outcome {
         (None, Some(language)) => Program { path: "<none>".into(), language, bytes: Some(Vec::new()) },
         (path, _) => only_program(path.as_slice(), &options)?,
     };
-    options.load.expression.clone_from(&request.expression);
-    let request = RunRequest { inputs: request.set.clone(), choices: request.choices.clone().unwrap_or_default() };
-    with_module(&program, &options, |module, sources| {
+    options.load.scope.clone_from(&request.default);
+    let Run { expression, set, choices, .. } = request;
+    let request = RunRequest { expression: expression.clone(), inputs: set.clone(), choices: choices.clone() };
+    with_module(&program, &request.loading(&options), |module, sources| {
         let ran = verif_driver::run(module, &request, Deadline::after(options.timeout));
         let (ending, unset) = ran.map_err(|problem| output::error(&problem))?;
         human::ending(sources, &ending, &unset)

@@ -5,6 +5,7 @@
 
 mod annotate;
 mod decide;
+mod ledger;
 mod load;
 mod options;
 mod report;

@@ -9,6 +9,8 @@ use verif_source::Encoding;
 pub(crate) const TESTING: &str = "random";
 /// Proofs that need no solver.
 pub(crate) const SIMPLIFIER: &str = "trivial";
+/// Proofs from what an obligation is for, and not from its formula.
+pub(crate) const DIRECT: &str = "direct";
 /// Modular proofs by the solver.
 pub(crate) const PROVER: &str = "smt";
 /// The search for failures that make few passes of each loop.
@@ -19,7 +21,7 @@ pub(crate) const INFERENCE: &str = "houdini";
 /// The engines that need no solver.
 pub fn strategies() -> Vec<&'static str> {
     let planned = verif_quickcheck::STRATEGIES.map(|strategy| strategy.name());
-    [SIMPLIFIER].into_iter().chain(planned).chain([TESTING]).collect()
+    [SIMPLIFIER, DIRECT].into_iter().chain(planned).chain([TESTING]).collect()
 }
 
 /// The names that [`Options::engines`] takes.

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use verif_eval::{FailedRun, Replayed};
 use verif_ir::horn::System;
-use verif_ir::{Assumption, Notation, Obligation, ObligationId, Program, Type, Value, Var};
+use verif_ir::{Assumption, Invocation, Notation, Obligation, ObligationId, Program, Type, Value, Var};
 use verif_source::{Diagnostic, Insertion, Sources, Span};
+
+use crate::run::{RunRequest, write_choices};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -74,6 +76,8 @@ impl Report {
 pub struct Verified {
     pub obligation: Obligation,
     pub status: Status,
+    /// If it says that something exists, the values that show it.
+    pub witness: Bindings,
     /// From the start of the work on the program until it was decided.
     pub time: Duration,
 }
@@ -108,7 +112,7 @@ impl Status {
 
     /// Whether there is work to do on it.
     pub(crate) fn is_open(&self) -> bool {
-        !self.is_decided() && !matches!(self, Status::Unknown { reason: Reason::NotTried, .. })
+        !self.is_decided() && !matches!(self, Status::Unknown { reason: Reason::NotTried | Reason::Unmodelled(_), .. })
     }
 
     pub fn is_decided(&self) -> bool {
@@ -163,12 +167,10 @@ pub type Bindings = Vec<(String, String)>;
 #[non_exhaustive]
 pub struct Counterexample {
     pub inputs: Bindings,
-    /// The values of the `havoc`s, as `--choices` takes them.
-    pub choices: Option<String>,
     /// The variables at the failure.
     pub state: Bindings,
-    /// What `verif run FILE` needs in order to repeat it. Absent for a derivation.
-    pub replay: Option<Vec<String>>,
+    /// What `verif run FILE` needs in order to repeat it. Absent for a derivation, and where nothing exists.
+    pub replay: Option<RunRequest>,
     /// The steps of a derivation.
     pub trace: Vec<Step>,
 }
@@ -189,10 +191,9 @@ pub(crate) fn bindings(values: &[(Var, Value)], notation: &dyn Notation) -> Bind
 impl Counterexample {
     pub(crate) fn of_run(run: &FailedRun, notation: &dyn Notation) -> Self {
         let inputs = bindings(run.inputs(), notation);
-        let choices = (!run.choices().is_empty()).then(|| crate::run::write_choices(run.choices(), notation));
-        let set = inputs.iter().flat_map(|(name, value)| ["--set".into(), format!("{name}={value}")]);
-        let replay = Some(set.chain(choices.iter().map(|choices| format!("--choices={choices}"))).collect());
-        Counterexample { inputs, choices, state: bindings(run.state(), notation), replay, trace: Vec::new() }
+        let choices = (!run.choices().is_empty()).then(|| write_choices(run.choices(), notation));
+        let request = RunRequest { expression: None, inputs: inputs.clone(), choices };
+        Counterexample { inputs, state: bindings(run.state(), notation), replay: Some(request), trace: Vec::new() }
     }
 
     /// `None` if the language cannot write the call that started the run.
@@ -201,9 +202,14 @@ impl Counterexample {
             return Some(Counterexample::of_run(run, notation));
         }
         let args = Vec::from_iter(run.inputs().iter().map(|(_, value)| value.clone()));
-        let call = notation.invocation(run.entry(), &args, run.cells())?;
-        let (state, replay) = (bindings(run.state(), notation), Some(vec!["-e".into(), call.expression]));
-        Some(Counterexample { inputs: call.inputs, choices: None, state, replay, trace: Vec::new() })
+        let Invocation { mut inputs, state, expression } = notation.invocation(run.entry(), &args, run.cells())?;
+        let unnamed = Vec::from_iter(state.iter().filter(|binding| !inputs.contains(binding)).cloned());
+        inputs.extend(unnamed);
+        // A pick that is not given takes the first element.
+        let is_needed = run.choices().repeats().iter().any(|(value, _)| *value != Value::Int(0));
+        let choices = is_needed.then(|| write_choices(run.choices(), notation));
+        let replay = Some(RunRequest { expression: Some(expression), inputs: state, choices });
+        Some(Counterexample { inputs, state: bindings(run.state(), notation), replay, trace: Vec::new() })
     }
 
     pub(crate) fn of_derivation(replayed: &Replayed, system: &System, notation: &dyn Notation) -> Self {
@@ -219,6 +225,6 @@ impl Counterexample {
                 values: bindings(&values, notation),
             }
         });
-        Counterexample { inputs: Vec::new(), choices: None, state: Vec::new(), replay: None, trace: trace.collect() }
+        Counterexample { inputs: Vec::new(), state: Vec::new(), replay: None, trace: trace.collect() }
     }
 }

@@ -1,24 +1,40 @@
 //! Runs a program on given inputs.
 
 use verif_eval::{Choices, Cutoff, Limits, Machine, Outcome};
-use verif_ir::{Deadline, Module, Notation, Obligation, Procedure, ProcedureId, Program, Subject, Type};
+use verif_ir::{
+    Deadline, LoadOptions, Module, Notation, Obligation, Procedure, ProcedureId, Program, Subject, Type, Value,
+};
 use verif_quickcheck::Script;
 use verif_source::Span;
 
 use crate::report::{Bindings, bindings};
+use crate::{Options, Reason};
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
-    /// Inputs by name, with their values as text.
+    /// What to evaluate, unless the program is run as a whole.
+    pub expression: Option<String>,
+    /// A whole program's inputs, or else state variables, with their values as text.
     pub inputs: Bindings,
     /// Values between commas. `5*3` is the value 5, three times.
-    pub choices: String,
+    pub choices: Option<String>,
+}
+
+impl RunRequest {
+    /// The options under which a program must be loaded for this run.
+    pub fn loading(&self, options: &Options) -> Options {
+        let state = if self.expression.is_some() { self.inputs.clone() } else { Vec::new() };
+        let load = LoadOptions { expression: self.expression.clone(), state, ..options.load.clone() };
+        Options { load, ..options.clone() }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub enum Ending {
-    /// With the result, if there is one, and the variables.
-    Finished(Option<String>, Bindings),
+    /// A whole program has ended, with these variables.
+    Finished(Bindings),
+    /// An expression has given its value, if it has one, and left this state.
+    Evaluated(Option<String>, Bindings),
     Failed(Obligation, Bindings),
     /// This assumption was false.
     Discarded(Span),
@@ -35,7 +51,8 @@ pub(crate) fn script<'p>(program: &'p Program, notation: &dyn Notation) -> Optio
 }
 
 pub(crate) fn write_choices(choices: &Choices, notation: &dyn Notation) -> String {
-    let written = choices.repeats().iter().map(|(value, count)| match (notation.value(value), count) {
+    let write = |value: &Value| value.as_int().map_or_else(|| notation.value(value), |n| n.to_string());
+    let written = choices.repeats().iter().map(|(value, count)| match (write(value), count) {
         (text, 1..=3) => vec![text; *count as usize].join(","),
         (text, _) => format!("{text}*{count}"),
     });
@@ -47,7 +64,7 @@ fn read_choices(text: &str, notation: &dyn Notation) -> Result<Choices, String> 
         let (value, count) = item.split_once('*').unwrap_or((item, "1"));
         let wrong = |problem: String| format!("`{item}` in --choices: {problem}");
         Ok((
-            notation.parse_value(value, &Type::Int).map_err(wrong)?,
+            value.trim().parse().map(Value::Int).or_else(|_| notation.parse_value(value, &Type::Int)).map_err(wrong)?,
             count.trim().parse().map_err(|_| wrong("expected a count after `*`".into()))?,
         ))
     };
@@ -62,7 +79,9 @@ pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<
     let entry = entry.ok_or("say what to evaluate with -e, as in `-e 'test()'`")?;
     let procedure = &program[entry];
     let names: Vec<&str> = procedure.inputs.iter().map(|var| &**var.name()).collect();
-    if let Some((name, _)) = request.inputs.iter().find(|(name, _)| !names.contains(&name.as_str())) {
+    // A front end that has scopes has also taken the state, and refused the names that it lacks.
+    let is_taken = |name: &str| names.contains(&name) || (program.main.is_some() && !notation.scopes().is_empty());
+    if let Some((name, _)) = request.inputs.iter().find(|(name, _)| !is_taken(name)) {
         let known = if names.is_empty() {
             "the program has none".into()
         } else {
@@ -84,14 +103,18 @@ pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<
             }
         });
     }
-    let script = Script { inputs, cells: Vec::new(), choices: read_choices(&request.choices, notation)? };
-    let ending = match script
-        .run(&Machine::within(program, entry), &program.datatypes, Limits { steps: u64::MAX, deadline })
-        .outcome
-    {
-        Outcome::Finished(state) => {
-            let result = state.iter().find(|(var, _)| Some(var) == procedure.interface.result.as_ref());
-            Ending::Finished(result.map(|(_, value)| notation.value(value)), bindings(&state, notation))
+    let choices = read_choices(request.choices.as_deref().unwrap_or_default(), notation)?;
+    let script = Script { inputs, choices, ..Script::default() };
+    let run = script.run(&Machine::live(program, entry), &program.datatypes, Limits { steps: u64::MAX, deadline });
+    let ending = match run.outcome {
+        Outcome::Finished(variables) if program.main.is_none() => Ending::Finished(bindings(&variables, notation)),
+        Outcome::Finished(variables) => {
+            Ending::Evaluated(run.result.map(|value| notation.value(&value)), notation.state(&variables))
+        }
+        Outcome::Failed(failure) if module.obligations[failure.obligation().0].kind == Obligation::UNMODELLED => {
+            Ending::Stopped(
+                Reason::Unmodelled(module.obligations[failure.obligation().0].statement.clone()).to_string(),
+            )
         }
         Outcome::Failed(failure) => {
             Ending::Failed(module.obligations[failure.obligation().0].clone(), bindings(failure.state(), notation))
@@ -99,7 +122,7 @@ pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<
         Outcome::Discarded(span) => Ending::Discarded(span),
         Outcome::Cut(Cutoff::Time | Cutoff::Steps) => Ending::Stopped("time ran out (see --timeout)".into()),
         Outcome::Cut(Cutoff::Choices) => Ending::Stopped("it made too many choices".into()),
-        Outcome::Cut(Cutoff::NumberTooLarge) => Ending::Stopped("a number or an array grew too large".into()),
+        Outcome::Cut(Cutoff::NumberTooLarge) => Ending::Stopped("a number or a collection grew too large".into()),
         Outcome::Cut(Cutoff::Depth) => Ending::Stopped("its calls are nested too deeply".into()),
         Outcome::Cut(Cutoff::Native) => Ending::Stopped("it called a definition that has no body".into()),
         Outcome::Cut(Cutoff::NoValue) => Ending::Stopped("it met a term that cannot be evaluated".into()),

@@ -4,14 +4,15 @@
 //! worker is doing then, and also if it panics.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use verif_ir::{Deadline, LoadOptions, ObligationId};
+use verif_ir::{Deadline, LoadOptions};
 use verif_source::{Diagnostic, limits};
 
-use crate::{Job, Options, Program, Reason, Report, Status, Verified, decide, load};
+use crate::ledger::Ledger;
+use crate::{Job, Options, Program, Report, decide, load};
 
 /// How long a worker has, after the deadline, to notice it and to end its solver.
 const GRACE: Duration = Duration::from_millis(80);
@@ -22,26 +23,6 @@ pub struct Progress {
     pub programs_done: AtomicUsize,
     pub obligations: AtomicUsize,
     pub obligations_decided: AtomicUsize,
-}
-
-/// A report that is being written.
-#[derive(Clone)]
-pub(crate) struct Ledger {
-    report: Arc<Mutex<Report>>,
-    progress: Arc<Progress>,
-    began: Instant,
-}
-
-impl Ledger {
-    pub fn report(&self) -> MutexGuard<'_, Report> {
-        self.report.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn record(&self, id: ObligationId, status: Status) {
-        self.progress.obligations_decided.fetch_add(usize::from(status.is_decided()), Relaxed);
-        let verified = &mut self.report().obligations[id.0];
-        (verified.status, verified.time) = (status, self.began.elapsed());
-    }
 }
 
 fn large_stack() -> thread::Builder {
@@ -83,8 +64,7 @@ pub fn process(programs: &[Program], job: Job, options: &Options, progress: &Arc
 }
 
 fn supervise(program: &Program, job: Job, options: &Options, progress: &Arc<Progress>) -> Report {
-    let report = Arc::new(Mutex::new(Report { path: program.path.clone(), ..Report::default() }));
-    let ledger = Ledger { report, progress: progress.clone(), began: Instant::now() };
+    let ledger = Ledger::new(Report { path: program.path.clone(), ..Report::default() }, progress.clone());
     let deadline = Deadline::after(options.timeout);
     let (done, finished) = mpsc::channel::<()>();
     let owned = (program.clone(), options.clone(), ledger.clone());
@@ -116,13 +96,6 @@ fn work(program: &Program, job: Job, options: &Options, deadline: Deadline, ledg
     if job == Job::Check {
         return;
     }
-    // This is what stands if the work is cut short.
-    let undecided = |(obligation, number)| {
-        let is_wanted = options.only.is_empty() || options.only.iter().any(|range| range.contains(&number));
-        let reason = if job != Job::List && is_wanted { Reason::Timeout } else { Reason::NotTried };
-        Verified { obligation, status: Status::Unknown { reason, tests_passed: 0 }, time: Duration::ZERO }
-    };
-    report.obligations = module.obligations.iter().cloned().zip(1..).map(undecided).collect();
     if let Some(last) = options.only.iter().map(|range| *range.end()).find(|&last| last > module.obligations.len()) {
         let count = module.obligations.len();
         let message = format!("--only {last}: {} has {count} obligations", program.path.display());
@@ -130,7 +103,7 @@ fn work(program: &Program, job: Job, options: &Options, deadline: Deadline, ledg
     }
     report.assumptions.clone_from(&module.assumptions);
     drop(report);
-    ledger.progress.obligations.fetch_add(module.obligations.len(), Relaxed);
+    ledger.enter(&module, job, options);
     if job != Job::List {
         decide::decide(&decide::Task { module: &module, job, options, deadline, ledger });
     }

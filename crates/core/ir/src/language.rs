@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use verif_source::{Diagnostic, Insertion, SourceFile, Sources, Span};
 
-use crate::{LoopId, ProcedureId, Program, Term, Type, Value, horn};
+use crate::{LoopId, ProcedureId, Program, Term, Type, Value, Var, horn};
 
 /// A front end.
 pub trait Language: Sync {
@@ -26,6 +26,8 @@ pub struct LoadOptions {
     pub release: Option<String>,
     /// Text to evaluate in the file's scope. It becomes [`Program::main`].
     pub expression: Option<String>,
+    /// The [`Scope`] in which the expression is read, if not the first.
+    pub scope: Option<String>,
     /// State variables, each with its value as text, for a front end that sets them in [`Program::main`].
     pub state: Vec<(String, String)>,
     /// Only errors are wanted, so the module may be left empty.
@@ -72,6 +74,11 @@ pub struct Obligation {
     pub statement: String,
 }
 
+impl Obligation {
+    /// The kind of an obligation that stands for a construct which verif does not model. It is always unknown.
+    pub const UNMODELLED: &str = "unmodelled";
+}
+
 /// Something that proofs take on trust.
 #[derive(Clone, Debug)]
 pub struct Assumption {
@@ -101,6 +108,26 @@ pub trait Notation: Send + Sync {
     fn invocation(&self, _id: ProcedureId, _args: &[Value], _cells: &[Value]) -> Option<Invocation> {
         None
     }
+
+    /// The user's modules or classes, with the default one first. A language may have none.
+    fn scopes(&self) -> Vec<Scope> {
+        Vec::new()
+    }
+
+    /// Every state variable as [`LoadOptions::state`] takes it, from the variables that [`Program::main`] ends with.
+    fn state(&self, _variables: &[(Var, Value)]) -> Vec<(String, String)> {
+        Vec::new()
+    }
+}
+
+/// A part of a program that has names of its own.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub name: String,
+    /// The text that it covers.
+    pub spans: Vec<Span>,
+    /// What it defines.
+    pub names: Vec<String>,
 }
 
 /// A call as source text.

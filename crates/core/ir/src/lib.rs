@@ -26,7 +26,7 @@ pub use contract::{Contract, Duty, Global, Interface, Nature, Postcondition, Tru
 pub use dashu::{integer::IBig, rational::RBig};
 pub use deadline::{Deadline, Expired};
 pub use language::{
-    Assumption, Invocation, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Subject,
+    Assumption, Invocation, Language, LoadOptions, Loaded, Module, Notation, Obligation, ObligationId, Scope, Subject,
 };
 pub use op::{Call, Choice, Foreign, Implementation, MOST_ITEMS, Mode, Op, Symbol, Tag, Undefined};
 pub use polynomial::{Monomial, Polynomial};

@@ -186,10 +186,8 @@ pub fn ending(sources: &Sources, ending: &Ending, unset: &[(String, String)]) ->
         aside(&Message::new(Level::NOTE, "note", &title).render(sources));
     }
     let (output, exit) = match ending {
-        Ending::Finished(Some(result), _) => (format!("{result}\n"), Exit::Correct),
-        Ending::Finished(None, state) => {
-            (equations(state).into_iter().map(|line| line + "\n").collect(), Exit::Correct)
-        }
+        Ending::Evaluated(result, _) => (result.iter().map(|value| format!("{value}\n")).collect(), Exit::Correct),
+        Ending::Finished(state) => (equations(state).into_iter().map(|line| line + "\n").collect(), Exit::Correct),
         Ending::Failed(obligation, state) => {
             let message = Message::new(Level::ERROR, "failed", obligation.kind).label(obligation.span, "");
             (message.note("values there", &equations(state).join(", ")).render(sources), Exit::Incorrect)

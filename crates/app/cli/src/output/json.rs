@@ -66,12 +66,15 @@ impl Writer<'_> {
         diagnostic.span.into_iter().fold(fields, |fields, span| self.at(span, fields))
     }
 
-    fn obligation(&self, index: usize, Verified { obligation, status, time }: &Verified) -> Value {
+    fn obligation(&self, index: usize, Verified { obligation, status, witness, time }: &Verified) -> Value {
         let named = json!({"id": self.first_id + index, "kind": obligation.kind, "definition": obligation.definition});
         let mut fields = self.at(obligation.span, named);
         (fields["statement"], fields["status"]) = (obligation.statement.as_str().into(), status.name().into());
         (fields["by"], fields["reason"]) = (Value::Null, reason(status).into());
         fields["ms"] = (time.as_micros() as f64 / 1000.0).into();
+        if !witness.is_empty() {
+            fields["witness"] = object(witness).into();
+        }
         match status {
             Status::Proved { by, rests_on } => {
                 (fields["by"], fields["rests_on"]) =
@@ -94,8 +97,10 @@ impl Writer<'_> {
     fn counterexample(&self, counterexample: &Counterexample) -> Value {
         let mut fields = json!({"inputs": object(&counterexample.inputs), "replay": replay(self.report, counterexample, self.options)});
         if counterexample.trace.is_empty() {
-            (fields["choices"], fields["state"]) =
-                (counterexample.choices.clone().into(), object(&counterexample.state).into());
+            (fields["choices"], fields["state"]) = (
+                counterexample.replay.as_ref().and_then(|run| run.choices.clone()).into(),
+                object(&counterexample.state).into(),
+            );
         } else {
             let step = |step: &verif_driver::Step| json!({"line": self.report.sources.position(step.span).line, "thread": null, "values": object(&step.values), "fact": step.fact});
             fields["trace"] = counterexample.trace.iter().map(step).collect();

@@ -7,7 +7,7 @@ pub mod terse;
 
 use std::io::{self, Write};
 
-use verif_driver::{Counterexample, Job, Options, Reason, Report, Status, Verdict};
+use verif_driver::{Counterexample, Job, Options, Reason, Report, RunRequest, Status, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -78,7 +78,10 @@ pub fn conclude(reports: &[Report], job: Job) -> Exit {
 fn replay(report: &Report, counterexample: &Counterexample, options: &Options) -> Option<Vec<String>> {
     let path = report.path.display().to_string();
     let mut arguments = vec!["run".into(), if path.starts_with('-') { format!("./{path}") } else { path }];
-    arguments.extend(counterexample.replay.clone()?);
+    let RunRequest { expression, inputs, choices } = counterexample.replay.as_ref()?;
+    arguments.extend(expression.iter().flat_map(|expression| ["-e".into(), expression.clone()]));
+    arguments.extend(inputs.iter().flat_map(|(name, value)| ["--set".into(), format!("{name}={value}")]));
+    arguments.extend(choices.iter().map(|choices| format!("--choices={choices}")));
     arguments.extend(options.encoding.map(|encoding| format!("--encoding={}", encoding.name())));
     arguments.extend(options.language.as_ref().map(|language| format!("--language={language}")));
     arguments.extend(options.load.release.as_ref().map(|release| format!("--release={release}")));

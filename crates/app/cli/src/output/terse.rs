@@ -16,7 +16,9 @@ pub fn render(report: &Report) -> String {
         lines.push(format!("line {}: {} fails: {}", line(obligation.span), obligation.kind, obligation.statement));
         lines.extend(equations(&counterexample.state).into_iter().map(|equation| format!("  {equation}")));
         lines.extend(counterexample.trace.iter().map(|step| format!("  {} by line {}", step.fact, line(step.span))));
-        lines.extend(counterexample.choices.iter().map(|choices| format!("choices: {choices}")));
+        lines.extend(
+            counterexample.replay.iter().flat_map(|run| &run.choices).map(|choices| format!("choices: {choices}")),
+        );
     } else {
         let open =
             report.obligations.iter().filter_map(|verified| Some((&verified.obligation, reason(&verified.status)?)));

@@ -9,7 +9,7 @@ use verif_reach::{Purpose, Settings};
 use verif_smt::{Halt, Solver, Z3};
 use verif_source::Diagnostic;
 
-use crate::session::Ledger;
+use crate::ledger::Ledger;
 use crate::{Job, Options, Reason, Status};
 
 pub(crate) struct Task<'a> {
@@ -65,10 +65,7 @@ impl Task<'_> {
 
     /// Whether the job has its answer.
     fn is_over(&self) -> bool {
-        let obligations = &self.ledger.report().obligations;
-        obligations.iter().all(|verified| !verified.status.is_open())
-            || (self.job == Job::Verdict
-                && obligations.iter().any(|verified| matches!(verified.status, Status::Refuted { .. })))
+        self.ledger.is_settled() || (self.job == Job::Verdict && self.ledger.has_refuted())
     }
 
     fn prove(&self, id: ObligationId, by: &'static str) {

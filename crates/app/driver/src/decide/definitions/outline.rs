@@ -12,6 +12,8 @@ pub(super) struct Outline<'a> {
     pub context: &'a Context<'a>,
     /// For each procedure.
     obligations: Vec<Set<ObligationId>>,
+    /// For each obligation.
+    checkers: Vec<Vec<ProcedureId>>,
     /// Those that only the program itself calls, by `--entry`.
     pub internal: Set<ProcedureId>,
 }
@@ -27,10 +29,12 @@ impl<'a> Outline<'a> {
             return None;
         }
         let is_named = |id: &ProcedureId| names.contains(&program[*id].name);
-        let reached = visible().filter(is_named).flat_map(|entry| context.graph.reached(entry));
-        let internal = reached.copied().filter(|id| !is_named(id)).collect();
-        let obligations = program.procedures.iter().map(|procedure| procedure.obligations()).collect();
-        Some(Outline { program, context, obligations, internal })
+        let reached = context.graph.around(visible().filter(is_named), usize::MAX);
+        let internal = reached.into_iter().filter(|id| !is_named(id)).collect();
+        let obligations = Vec::from_iter(program.procedures.iter().map(|procedure| procedure.obligations()));
+        let mut checkers = vec![Vec::new(); task.module.obligations.len()];
+        program.ids().for_each(|id| obligations[id.0].iter().for_each(|obligation| checkers[obligation.0].push(id)));
+        Some(Outline { program, context, obligations, checkers, internal })
     }
 
     /// Whether a run that starts here is a real one.
@@ -49,7 +53,16 @@ impl<'a> Outline<'a> {
     }
 
     pub fn checkers(&self, obligation: ObligationId) -> impl Iterator<Item = ProcedureId> {
-        self.program.ids().filter(move |id| self.obligations[id.0].contains(&obligation))
+        self.checkers[obligation.0].iter().copied()
+    }
+
+    /// The open obligations that are meant as checks, but that no statement makes.
+    pub fn unchecked(&self, task: &Task) -> Vec<ObligationId> {
+        let Program { conjunctions, existences, terminations, .. } = self.program;
+        let mut claimed = Set::from_iter(conjunctions.iter().map(|(whole, _)| *whole));
+        claimed.extend(existences.iter().map(|existence| existence.obligation));
+        claimed.extend(terminations.iter().map(|termination| termination.obligation));
+        task.open().into_iter().filter(|id| self.checkers[id.0].is_empty() && !claimed.contains(id)).collect()
     }
 
     /// A proof may rest on the checks before it in its procedure, and on the postconditions of what that calls.

@@ -52,8 +52,7 @@ impl<'a> Proofs<'a> {
 
     /// An obligation that no statement checks, such as one in code that cannot be reached, cannot fail.
     fn accept_unchecked(&self) {
-        let unchecked = self.task.open().into_iter().filter(|&id| self.outline.checkers(id).next().is_none());
-        unchecked.for_each(|obligation| self.task.prove(obligation, SIMPLIFIER));
+        self.outline.unchecked(self.task).into_iter().for_each(|obligation| self.task.prove(obligation, SIMPLIFIER));
     }
 
     pub fn simplify(&mut self) {
