@@ -12,6 +12,8 @@ pub enum Claim {
     Obligation(ObligationId),
     /// That the annotation with this index is defined and true wherever it has to be established.
     Annotation(usize),
+    /// That a measure falls at the step of a recursion, or the pass of a loop, with this index.
+    Descent(usize),
 }
 
 /// A precondition, a loop invariant or a postcondition. It is both assumed and claimed, as a written one is.

@@ -7,11 +7,17 @@ mod annotation;
 mod blame;
 mod calculus;
 mod countermodel;
+mod definitions;
+mod existence;
 mod obvious;
 mod prover;
+mod refuter;
+mod termination;
 
 pub use annotation::{Annotation, Claim};
 pub use blame::blame;
 pub use calculus::{Summary, summarise};
 pub use countermodel::{Countermodel, Gap, Inputs};
-pub use prover::{Context, Method, Prover, Verdict};
+pub use existence::{Safety, find_unwitnessed, find_witness, has_obvious_witness};
+pub use prover::{Context, Finding, Method, Prover, Verdict};
+pub use termination::terminating;

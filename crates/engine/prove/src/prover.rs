@@ -1,12 +1,14 @@
 //! Puts a procedure's conditions to the solver: all at once, and one by one only where that fails.
 
-use verif_ir::{CallGraph, Map, Op, ProcedureId, Program, Set, Term, Type, Var};
+use verif_ir::{CallGraph, Map, Op, ProcedureId, Program, Set, Term, Type, Value, Var};
 use verif_smt::theory::{Query, Universe};
 use verif_smt::{Answer, Effort, Halt, Solver};
 
 use crate::calculus::{Conditions, Evaluator, Loops, conditions};
 use crate::countermodel::Reader;
-use crate::{Annotation, Claim, Countermodel, obvious};
+use crate::definitions::Definitions;
+use crate::obvious::Tableau;
+use crate::{Annotation, Claim, Countermodel};
 
 const JOINT_EFFORT: Effort = Effort(1_500_000);
 const SINGLE_EFFORT: Effort = Effort(4_000_000);
@@ -24,12 +26,14 @@ const SHORT: usize = 3;
 pub struct Context<'a> {
     pub program: &'a Program,
     pub graph: CallGraph,
-    universe: Universe,
+    pub(crate) definitions: Definitions<'a>,
+    pub(crate) universe: Universe,
 }
 
 impl<'a> Context<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Context { program, graph: CallGraph::new(program), universe: Universe::of(program) }
+        let graph = CallGraph::new(program);
+        Context { program, definitions: Definitions::new(program, &graph), graph, universe: Universe::of(program) }
     }
 }
 
@@ -45,6 +49,15 @@ pub enum Verdict {
     Allowed(Box<Countermodel>),
     /// The solver ran out of work.
     Undecided,
+}
+
+/// What a search for values comes to.
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Impossible,
+    /// The solver's suggestion.
+    Values(Vec<Value>),
+    Unknown,
 }
 
 pub struct Prover<'a> {
@@ -76,8 +89,9 @@ impl<'a> Problem<'a> {
 
     fn of(mut evaluator: Evaluator<'a>, id: ProcedureId, loops: Loops, is_wanted: &dyn Fn(Claim) -> bool) -> Self {
         let conditions = conditions(&mut evaluator, id, loops);
+        let mut tableau = Tableau::default();
         let goals = conditions.goals.iter().filter(|(claim, _)| is_wanted(**claim)).map(|(claim, ways)| {
-            let ways = Vec::from_iter(ways.iter().filter(|way| !obvious::is_unsatisfiable(way)).cloned());
+            let ways = Vec::from_iter(ways.iter().filter(|way| !tableau.refutes(way, &mut evaluator)).cloned());
             (*claim, Term::or(ways))
         });
         let goals = goals.filter(|(_, goal)| goal.as_bool() != Some(false)).collect();
@@ -186,6 +200,30 @@ impl Prover<'_> {
             || Query::scoped(self.solver, &self.context.universe, evaluator, ask)? == Answer::Unsat)
     }
 
+    pub(crate) fn refutes_at_once(&mut self, formula: &Term, evaluator: &mut Evaluator) -> Result<bool, Halt> {
+        self.refutes(formula, evaluator, JOINT_EFFORT.times(0.1))
+    }
+
+    /// Looks for values of the variables that satisfy the formula.
+    pub(crate) fn find(&mut self, formula: &Term, vars: &[Var], evaluator: &mut Evaluator) -> Result<Finding, Halt> {
+        let effort = JOINT_EFFORT.times(self.budget);
+        Query::scoped(self.solver, &self.context.universe, evaluator, |query| {
+            vars.iter().for_each(|var| query.mention(var));
+            if deepen(query, formula, &[&FIRST_DEPTHS[..], &FURTHER_DEPTHS[..2]].concat(), effort)? == Answer::Unsat
+                || query.is_refuted_over_numbers(formula, effort)?
+            {
+                return Ok(Finding::Impossible);
+            }
+            if query.check_short(formula, SHORT, effort)? != Answer::Sat && query.check(formula, effort)? != Answer::Sat
+            {
+                return Ok(Finding::Unknown);
+            }
+            let mut model = query.model();
+            let values: Option<Vec<Value>> = vars.iter().map(|var| model.value(var)).collect::<Result<_, _>>()?;
+            Ok(values.map_or(Finding::Unknown, Finding::Values))
+        })
+    }
+
     /// Has `is_real` run the countermodels in which no loop is cut, and none makes more than `passes` passes.
     pub fn unroll(
         &mut self,
@@ -266,7 +304,7 @@ impl Prover<'_> {
                 }
             }
             log::debug!("{claim:?} alone: {answer:?}");
-            if answer == Answer::Unsat {
+            if answer == Answer::Unsat || query.is_refuted_over_numbers(&goal, effort.times(0.25))? {
                 return Ok(Verdict::Proved);
             }
             // Short sequences also make an easier problem, so they are tried where the solver gave up.

@@ -1,5 +1,9 @@
 //! Terms: interned, typed and free of effects.
 
+mod binders;
+mod collections;
+mod reals;
+mod replace;
 mod simplify;
 mod structures;
 mod traverse;
@@ -79,7 +83,10 @@ struct Node {
     kind: Kind,
     ty: Type,
     depth: u32,
-    has_quantifier: bool,
+    /// How deep binders nest.
+    nesting: u32,
+    /// One bit for each variable that occurs, free or bound. Several may share one.
+    vars: u64,
     /// The order of creation, which unlike the address is the same in every run.
     serial: u64,
 }
@@ -105,12 +112,14 @@ fn next_serial() -> u64 {
 
 impl Term {
     fn new(kind: Kind, ty: Type, depth: u32) -> Term {
-        let has_quantifier = match &kind {
-            Kind::Const(_) | Kind::Var { .. } => false,
-            Kind::App(_, operands) => operands.iter().any(Term::has_quantifier),
-            Kind::Quantified(..) | Kind::Ranged(..) | Kind::Bound(..) => true,
+        let (own_nesting, own_vars) = match &kind {
+            Kind::Const(_) | Kind::App(..) => (0, 0),
+            Kind::Var { id, .. } => (0, 1 << (id % 64)),
+            Kind::Quantified(..) | Kind::Ranged(..) | Kind::Bound(..) => (1, 0),
         };
-        Term(ArcIntern::new(Node { kind, ty, depth, has_quantifier, serial: next_serial() }))
+        let nesting = kind.children().iter().map(Term::nesting).max().unwrap_or(0) + own_nesting;
+        let vars = kind.children().iter().fold(own_vars, |vars, child| vars | child.0.vars);
+        Term(ArcIntern::new(Node { kind, ty, depth, nesting, vars, serial: next_serial() }))
     }
 
     pub fn constant(value: impl Into<Value>) -> Term {
@@ -188,7 +197,20 @@ impl Term {
 
     /// Whether it binds a variable anywhere.
     pub fn has_quantifier(&self) -> bool {
-        self.0.has_quantifier
+        self.nesting() > 0
+    }
+
+    fn nesting(&self) -> u32 {
+        self.0.nesting
+    }
+
+    /// Whether it has no variable, free or bound.
+    pub fn is_ground(&self) -> bool {
+        self.0.vars == 0
+    }
+
+    fn may_mention(&self, var: &Var) -> bool {
+        self.0.vars & var.0.0.vars != 0
     }
 
     pub fn as_const(&self) -> Option<&Value> {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Quantifier, Term, Var, structures};
+use super::{Quantifier, Term, Var, collections, reals, structures};
 use crate::{IBig, Op, Set, Type, Value};
 
 /// A longer sum or conjunction stays a single operand, so that growing one by one takes linear time.
@@ -41,7 +41,10 @@ impl Term {
             {
                 fields[*i].clone()
             }
-            _ => structures::simplify(&op, &operands).unwrap_or_else(|| Term::app(op, operands)),
+            _ => (structures::simplify(&op, &operands))
+                .or_else(|| collections::simplify(&op, &operands))
+                .or_else(|| reals::simplify(&op, &operands))
+                .unwrap_or_else(|| Term::app(op, operands)),
         }
     }
 
@@ -102,6 +105,9 @@ impl Term {
         if let Some(difference) = constant_difference(self, other) {
             return Term::constant(difference.is_zero());
         }
+        if let (Some(a), Some(b)) = (reals::integer(self), reals::integer(other)) {
+            return a.equals(&b);
+        }
         if !self.ty().is_plain()
             && let Some(parts) = structures::equation(self, other).or_else(|| structures::equation(other, self))
         {
@@ -131,6 +137,9 @@ impl Term {
     }
 
     pub fn at_most(&self, other: &Term) -> Term {
+        if let (Some(a), Some(b)) = (reals::integer(self), reals::integer(other)) {
+            return a.at_most(&b);
+        }
         let operands = [self.clone(), other.clone()];
         match constant_difference(self, other) {
             Some(difference) => Term::constant(difference <= IBig::ZERO),

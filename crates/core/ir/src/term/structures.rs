@@ -3,12 +3,12 @@
 //! Each rule holds even where an operator is outside its domain, if there `Update` changes nothing, `Repeat` is empty,
 //! and `At`, `Get` and unboxing give some fixed value. So a solver may be told what is true of the simplified terms.
 //!
-//! What is left of a `Coerce` does one thing: it puts on or takes off the outermost box, or converts a sequence's
-//! elements.
+//! What is left of a `Coerce` does one thing: it puts on or takes off the outermost box, or converts a collection's
+//! elements. A real that is no integer coerces to its floor.
 
 use std::sync::Arc;
 
-use super::Term;
+use super::{Term, collections, reals};
 use crate::{FunctionBody, Name, Op, Tag, Type, Value};
 
 /// A longer `Repeat` is not written out.
@@ -36,6 +36,12 @@ pub(super) fn simplify(op: &Op, operands: &[Term]) -> Option<Term> {
             Term::app(Op::Seq(item.ty().clone()), vec![item.clone(); small(n).filter(|&n| n <= MOST_REPEATS)?])
         }
         (Op::Get(name), _, Some((Op::Record(names), values))) => values[names.iter().position(|n| n == name)?].clone(),
+        (Op::Get(_) | Op::Has(_), _, Some((Op::Ite, [condition, a, b]))) if a.shows_layer() || b.shows_layer() => {
+            let [a, b] = [a, b].map(|branch| Term::simplify(op.clone(), vec![branch.clone()]));
+            Term::ite(condition, &a, &b)
+        }
+        (Op::Get(name), _, Some((Op::Set(other), [record, _]))) if name != other => record.get(name),
+        (Op::Record(names), values, _) => whole_record(names, values)?,
         (Op::Get(name), [boxed], _) => boxed.in_box().filter(|record| record.ty().field(name).is_some())?.get(name),
         (Op::Set(name), [record, new], _) if let Type::Record(fields) = record.ty() => {
             build_record(fields, |field, _| if field == name { new.clone() } else { record.get(field) })
@@ -45,6 +51,10 @@ pub(super) fn simplify(op: &Op, operands: &[Term]) -> Option<Term> {
             Term::simplify(op.clone(), vec![record.clone(), new.clone()]).coerce(&Type::Any)
         }
         (Op::Has(tag), _, Some((Op::Set(_), [record, _]))) => record.has(tag.clone()),
+        (Op::Has(tag), [boxed], _) if let Some(real) = boxed_real(boxed) => match tag {
+            Tag::Int => Term::simplify(Op::IsInteger, vec![real.clone()]),
+            _ => Term::constant(*tag == Tag::Number),
+        },
         (Op::Has(tag), [boxed], _) => Term::constant(tag.includes(&Tag::of(boxed.in_box()?.ty())?)),
         (Op::Coerce(to), [value], _) => value.coerce(to),
         (Op::Read, [_, cell], Some((Op::Write, [_, written, value]))) if cell == written => value.clone(),
@@ -57,7 +67,7 @@ pub(super) fn simplify(op: &Op, operands: &[Term]) -> Option<Term> {
 
 /// An equation whose left side shows its outermost layer, as what that says of the parts.
 pub(super) fn equation(left: &Term, right: &Term) -> Option<Term> {
-    if let Some(content) = left.in_box() {
+    if let Some(content) = left.in_box().or_else(|| boxed_real(left)) {
         let has_tag = right.has(Tag::of(content.ty())?);
         let is_open = has_tag.as_bool() != Some(false);
         return Some(Term::and(
@@ -71,7 +81,8 @@ pub(super) fn equation(left: &Term, right: &Term) -> Option<Term> {
         }
         (Some((Op::Seq(_), a)), Some((Op::Seq(_), b))) if a.len() != b.len() => Term::constant(false),
         (Some((Op::Seq(_), a)), Some((Op::Seq(_), b))) => Term::and(a.iter().zip(b).map(|(a, b)| a.equals(b))),
-        (Some((Op::Seq(_), [])), _) => right.length().equals(&Term::int(0)),
+        _ if collections::is_empty_literal(left) => right.is_empty(),
+        (Some((Op::SetOf(_), [a])), Some((Op::SetOf(_), [b]))) => a.equals(b),
         (Some((Op::Coerce(to), [a])), Some((Op::Coerce(_), [b]))) if a.ty() == b.ty() && a.ty().widens_to(to) => {
             a.equals(b)
         }
@@ -83,9 +94,24 @@ fn small(term: &Term) -> Option<usize> {
     usize::try_from(term.as_int()?).ok()
 }
 
+fn boxed_real(boxed: &Term) -> Option<&Term> {
+    match boxed.as_app()? {
+        (Op::Coerce(Type::Any), [content]) if *content.ty() == Type::Real => Some(content),
+        _ => None,
+    }
+}
+
+/// The record of which these are all the fields, if each is taken from the same one.
+fn whole_record(names: &[Name], values: &[Term]) -> Option<Term> {
+    let record = values.first()?.children().first()?;
+    let is_its_field = |(name, value): (&Name, &Term)| matches!(value.as_app(), Some((Op::Get(field), [from])) if field == name && from == record);
+    let has_no_more = matches!(record.ty(), Type::Record(fields) if fields.len() == names.len());
+    (has_no_more && names.iter().zip(values).all(is_its_field)).then(|| record.clone())
+}
+
 fn build_record(fields: &[(Name, Type)], mut value: impl FnMut(&Name, &Type) -> Term) -> Term {
     let names: Arc<[Name]> = fields.iter().map(|(name, _)| name.clone()).collect();
-    Term::app(Op::Record(names), Vec::from_iter(fields.iter().map(|(name, ty)| value(name, ty))))
+    Term::simplify(Op::Record(names), Vec::from_iter(fields.iter().map(|(name, ty)| value(name, ty))))
 }
 
 /// The type that a box holds a value of this type as.
@@ -155,22 +181,37 @@ impl Term {
         let step = |to: Type, value: Term| Term::app(Op::Coerce(to), [value]);
         match (self.ty(), to) {
             (from, _) if from == to => self.clone(),
+            (Type::Real, Type::Any) if let Some(integer) = reals::integer(self) => integer.coerce(to),
             (from, Type::Any) => step(Type::Any, self.coerce(&layer(from))),
-            (Type::Any, _) => match (self.in_box(), to) {
-                (Some(content), _) if Tag::of(content.ty()) == Tag::of(to) => content.coerce(to),
-                (_, Type::Record(fields)) => build_record(fields, |name, ty| self.get(name).coerce(ty)),
+            (Type::Any, _) => match (self.in_box().or_else(|| boxed_real(self)), self.as_app(), to) {
+                (Some(content), ..) if Tag::of(content.ty()) == Tag::of(to) => content.coerce(to),
+                (Some(content), ..) if content.ty().is_number() && to.is_number() => content.coerce(to),
+                (_, _, Type::Record(fields)) => build_record(fields, |name, ty| self.get(name).coerce(ty)),
+                (_, Some((Op::Ite, [condition, a, b])), _) if a.shows_layer() || b.shows_layer() => {
+                    Term::ite(condition, &a.coerce(to), &b.coerce(to))
+                }
                 _ => step(layer(to), self.clone()).coerce(to),
             },
-            (Type::Seq(_), Type::Seq(element)) => match self.as_app() {
-                Some((Op::Seq(_), items)) => {
-                    Term::app(Op::Seq(Type::clone(element)), Vec::from_iter(items.iter().map(|i| i.coerce(element))))
+            (Type::Seq(_), Type::Seq(_)) | (Type::Set(_), Type::Set(_)) | (Type::Map(_), Type::Map(_)) => {
+                let literal = |op: Op, items: &[Term], types: &[&Type]| {
+                    let items = items.iter().zip(types.iter().cycle()).map(|(item, ty)| item.coerce(ty));
+                    Term::app(op, Vec::from_iter(items))
+                };
+                match (self.as_app(), to) {
+                    (Some((Op::Seq(_), items)), Type::Seq(ty)) => literal(Op::Seq(Type::clone(ty)), items, &[ty]),
+                    (Some((Op::SetOf(_), items)), Type::Set(ty)) => literal(Op::SetOf(Type::clone(ty)), items, &[ty]),
+                    (Some((Op::MapOf(key, _), items)), Type::Map(to)) if key.widens_to(&to.0) || items.len() <= 2 => {
+                        literal(Op::MapOf(to.0.clone(), to.1.clone()), items, &[&to.0, &to.1])
+                    }
+                    (Some((Op::Repeat, [item, n])), Type::Seq(ty)) => {
+                        Term::app(Op::Repeat, [item.coerce(ty), n.clone()])
+                    }
+                    (Some((Op::Coerce(between), [inner])), _) if inner.ty().widens_to(between) => inner.coerce(to),
+                    _ => step(to.clone(), self.clone()),
                 }
-                Some((Op::Repeat, [item, n])) => Term::app(Op::Repeat, [item.coerce(element), n.clone()]),
-                Some((Op::Coerce(between), [seq])) if seq.ty().widens_to(between) => seq.coerce(to),
-                _ => step(to.clone(), self.clone()),
-            },
+            }
             (Type::Int, Type::Real) => Term::simplify(Op::ToReal, vec![self.clone()]),
-            (Type::Set(_), Type::Set(_)) | (Type::Map(_), Type::Map(_)) => step(to.clone(), self.clone()),
+            (Type::Real, Type::Int) => Term::simplify(Op::Floor, vec![self.clone()]),
             (from, Type::Record(fields)) if Tag::of(from) == Tag::of(to) => {
                 build_record(fields, |name, ty| self.get(name).coerce(ty))
             }

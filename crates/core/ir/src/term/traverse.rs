@@ -5,15 +5,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Kind, Term, Var};
 use crate::Set;
 
-impl Term {
-    pub fn children(&self) -> &[Term] {
-        match self.kind() {
+impl Kind {
+    pub(super) fn children(&self) -> &[Term] {
+        match self {
             Kind::Const(_) | Kind::Var { .. } => &[],
             Kind::App(_, operands) => operands,
             Kind::Quantified(_, _, body) => std::slice::from_ref(body),
             Kind::Ranged(_, _, parts) => &parts[..],
             Kind::Bound(_, _, parts) => &parts[..],
         }
+    }
+}
+
+impl Term {
+    pub fn children(&self) -> &[Term] {
+        self.kind().children()
     }
 
     /// Calls `enter` on each distinct subterm, parents first and from the left, and descends where it returns true.
@@ -44,6 +50,7 @@ impl Term {
     pub fn free_vars<'a>(roots: impl IntoIterator<Item = &'a Term>) -> Set<Var> {
         let mut vars = Set::default();
         Term::visit(roots, |term| match term.kind() {
+            _ if term.is_ground() => false,
             Kind::Quantified(_, bound, body) => {
                 vars.extend(body.vars().into_iter().filter(|var| !bound.contains(var)));
                 false
@@ -130,7 +137,7 @@ impl Substitution {
             Kind::Bound(binder, bound, parts) => {
                 let source = self.apply(&parts[0]);
                 let (var, body) = self.within(term, bound, &parts[1]);
-                Term::bound(*binder, var, source, body)
+                Term::bind(*binder, &var, &source, &body)
             }
         };
         self.done.insert(term.clone(), result.clone());

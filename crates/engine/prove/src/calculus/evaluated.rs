@@ -99,6 +99,28 @@ impl Evaluated {
         Evaluated { done: Term::or([holds.clone(), fails.clone()]), value, holds, fails, failures }
     }
 
+    /// The collection that `make` builds from the values of `body`, which is evaluated for every element.
+    pub fn collect(
+        body: Evaluated,
+        make: impl Fn(Term) -> Term,
+        all: impl Fn(Term) -> Term,
+        some: impl Fn(Term) -> Term,
+    ) -> Self {
+        let failures = body.failures.into_iter().map(|(fault, failure)| (fault, some(failure))).collect();
+        Evaluated { done: all(body.done), failures, ..Evaluated::total(make(body.value)) }
+    }
+
+    /// Takes out the steps of a recursion. A binder leaves its variables free in those, within `range`, since a measure
+    /// has yet to be put to them.
+    pub fn take_descents(&mut self, range: impl FnOnce() -> Term) -> Failures {
+        let is_descent = |fault: &Fault| matches!(fault, Fault::Claim(Claim::Descent(_)));
+        let mut descents = Failures::default();
+        if self.failures.keys().any(is_descent) {
+            add_all(&mut descents, &range(), self.failures.extract_if(.., |fault, _| is_descent(fault)));
+        }
+        descents
+    }
+
     /// The evaluation of another procedure's text, which answers for its own checks.
     pub fn foreign(mut self) -> Self {
         self.failures.retain(|fault, _| *fault == Fault::Caller);
@@ -112,6 +134,11 @@ impl Evaluated {
             self.done = Term::or([self.holds.clone(), self.fails.clone()]);
         }
         self
+    }
+
+    /// That the evaluation fails a check, whoever answers for that.
+    pub fn failure(&self) -> Term {
+        Term::or(self.failures.values().cloned())
     }
 
     /// That the formula is false, or not defined.

@@ -5,7 +5,7 @@
 //! reference that is younger than all of its variables.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use verif_ir::{Op, Program, Quantifier, Shape, Symbol, Tag, Term, Type, Value, Var};
+use verif_ir::{Name, Op, Program, Quantifier, Shape, Symbol, Tag, Term, Type, Value, Var};
 
 const BIRTH: &str = "birth";
 /// That a boxed value of the named shape with this index reaches a cell in a heap.
@@ -22,6 +22,8 @@ pub(super) struct Heaps<'a> {
     /// The reference that each heap allocates next.
     next: FxHashMap<Term, Term>,
     allocated: FxHashSet<Term>,
+    /// For a heap that differs from an earlier one only in some fields: that one, those fields, and the event.
+    framed: FxHashMap<Term, (Term, Vec<Name>, usize)>,
 }
 
 fn birth(cell: &Term) -> Term {
@@ -40,6 +42,11 @@ fn may_hold_reference(ty: &Type) -> bool {
     }
 }
 
+/// A boxed record with some fields taken from another.
+fn with_fields(record: Term, other: &Term, fields: &[Name]) -> Term {
+    fields.iter().fold(record, |record, name| Term::simplify(Op::Set(name.clone()), vec![record, other.get(name)]))
+}
+
 fn some_element(seq: &Term, test: impl FnOnce(&Term) -> Term) -> Term {
     let i = Var::new("i", Type::Int);
     let body = test(&seq.at(&i));
@@ -48,8 +55,8 @@ fn some_element(seq: &Term, test: impl FnOnce(&Term) -> Term) -> Term {
 
 impl<'a> Heaps<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let (now, times, next, allocated) = Default::default();
-        Heaps { program, now, times, next, allocated }
+        let (now, times, next, allocated, framed) = Default::default();
+        Heaps { program, now, times, next, allocated, framed }
     }
 
     pub fn begin_event(&mut self) {
@@ -94,7 +101,12 @@ impl<'a> Heaps<'a> {
         {
             heap = before;
         }
-        heap.read(cell)
+        match self.framed.get(heap) {
+            Some((before, fields, event)) if self.time(cell).is_some_and(|time| time < *event) => {
+                with_fields(self.read(before, cell), &heap.read(cell), fields)
+            }
+            _ => heap.read(cell),
+        }
     }
 
     /// The latest event that a term's references can stem from.
@@ -104,6 +116,10 @@ impl<'a> Heaps<'a> {
     }
 
     pub fn about(&self, term: &Term) -> Option<Term> {
+        if let Some((Op::Member, [cell, set])) = term.as_app() {
+            let time = Term::int((*cell.ty() == Type::Ref).then(|| self.time(set))??);
+            return Some(term.implies(&birth(cell).at_most(&time)));
+        }
         let time = Term::int((*term.ty() == Type::Ref).then(|| self.time(term))??);
         Some(if self.allocated.contains(term) { birth(term).equals(&time) } else { birth(term).at_most(&time) })
     }
@@ -114,6 +130,18 @@ impl<'a> Heaps<'a> {
         let is_new = Term::int(self.now).at_most(&birth(&cell));
         let body = Term::or([is_new, may_change(self, &cell), after.read(&cell).equals(&before.read(&cell))]);
         Term::quantified(Quantifier::Forall, vec![cell], body)
+    }
+
+    /// That the present event has changed no older cell but in these fields.
+    pub fn frame_fields(&mut self, before: &Term, after: &Term, fields: &[Name]) -> Term {
+        self.framed.insert(after.clone(), (before.clone(), fields.to_vec(), self.now));
+        let cell = Var::new("cell", Type::Ref);
+        let is_kept = after.read(&cell).equals(&with_fields(before.read(&cell), &after.read(&cell), fields));
+        Term::quantified(
+            Quantifier::Forall,
+            vec![cell.clone()],
+            Term::or([Term::int(self.now).at_most(&birth(&cell)), is_kept]),
+        )
     }
 
     pub fn unfold(&self, symbol: &Symbol, args: &[Term]) -> Option<Term> {

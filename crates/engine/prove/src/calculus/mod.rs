@@ -3,18 +3,24 @@
 //! They are computed forwards, over shared terms: for each claim, the condition under which some path breaks it
 //! first. That is the negation of its weakest precondition, and its size is linear in the text.
 
+mod calls;
 mod carried;
 mod evaluated;
+mod fitness;
 mod heap;
 mod state;
 mod statements;
+mod steps;
 mod summary;
 mod terms;
+mod unfolding;
 
 use verif_ir::{LoopId, Map, ProcedureId, Term, Var};
 use verif_source::Span;
 
+pub(crate) use fitness::{admitted, fitness};
 pub(crate) use statements::{Loops, conditions};
+pub(crate) use steps::{Step, Target};
 pub use summary::{Summary, summarise};
 pub(crate) use terms::Evaluator;
 

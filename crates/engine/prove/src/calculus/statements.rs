@@ -3,7 +3,7 @@
 use verif_eval::Site;
 use verif_ir::{
     CallStatement, Callee, Duty, Global, Loop, LoopId, Map, Nature, Op, ProcedureId, Program, Set, Shape, Statement,
-    StatementKind, Term, Type, Var,
+    StatementKind, Term, Trust, Type, Var,
 };
 use verif_source::Span;
 
@@ -11,7 +11,10 @@ use super::carried::carried;
 use super::evaluated::{Evaluated, Fault, Sequence};
 use super::state::State;
 use super::terms::{Evaluator, Values};
-use super::{Abstracted, Abstraction, Conditions};
+use super::{Abstracted, Abstraction, Conditions, calls};
+
+/// How many terms of its callees' bodies are written out within one procedure.
+const MOST_INLINED: usize = 3_000;
 
 /// What becomes of loops.
 #[derive(Clone, Copy)]
@@ -38,6 +41,9 @@ pub(super) struct Executor<'a, 'e> {
     /// The paths that have left each enclosing loop or block.
     breaks: Map<LoopId, Option<State>>,
     returns: Vec<State>,
+    /// Whether this is a callee's body, whose claims are the callee's own.
+    is_inlined: bool,
+    inlined_terms: usize,
 }
 
 impl<'a, 'e> Executor<'a, 'e> {
@@ -46,8 +52,8 @@ impl<'a, 'e> Executor<'a, 'e> {
             evaluator.context.program,
             Conditions { goals: Map::default(), entered: Term::constant(true), abstractions: Vec::new() },
         );
-        let (noted_calls, breaks, returns) = Default::default();
-        Executor { evaluator, program, id, loops, conditions, noted_calls, breaks, returns }
+        let (noted_calls, breaks, returns, is_inlined, inlined_terms) = Default::default();
+        Executor { evaluator, program, id, loops, conditions, noted_calls, breaks, returns, is_inlined, inlined_terms }
     }
 
     /// Gives the paths that reach the postconditions.
@@ -60,7 +66,13 @@ impl<'a, 'e> Executor<'a, 'e> {
             state.values.insert(var.clone(), self.evaluator.heaps.introduce(var.clone()));
         }
         state.values.extend(globals.iter().map(|global| (global.old.clone(), global.var.term())));
-        for formula in self.typing_of(globals).into_iter().chain(&contract.input_types).chain(&contract.requires) {
+        // No call evaluates the types, so they take no step of a recursion.
+        let watched = std::mem::take(&mut self.evaluator.steps);
+        for formula in self.typing_of(globals).into_iter().chain(&contract.input_types) {
+            self.require(&mut state, formula, Duty::Assume, procedure.span);
+        }
+        self.evaluator.steps = watched;
+        for formula in &contract.requires {
             self.require(&mut state, formula, Duty::Assume, procedure.span);
         }
         state.learn(self.evaluator.established([], (self.id, Site::Entry), &state.values));
@@ -84,7 +96,7 @@ impl<'a, 'e> Executor<'a, 'e> {
     }
 
     fn take(&mut self, state: &mut State, steps: Sequence) {
-        for (fault, failure) in steps.failures {
+        for (fault, failure) in steps.failures.into_iter().filter(|_| !self.is_inlined) {
             let goal = state.and(&failure);
             if let (Fault::Claim(claim), false) = (fault, goal.as_bool() == Some(false)) {
                 self.conditions.goals.entry(claim).or_default().push(goal);
@@ -224,7 +236,13 @@ impl<'a, 'e> Executor<'a, 'e> {
         let typing = self.typing_of(self.program.globals.iter().filter(|global| changed.contains(&global.var)));
         let formulas = typing.into_iter().chain(&inner.invariants);
         state.learn(self.evaluator.established(formulas, (self.id, site), &state.values));
+        let read = |state: &State| Vec::from_iter(changed.iter().map(|var| state.values[var].clone()));
+        let (at_top, is_watched) = (read(&state), self.evaluator.steps.cycle == Some(inner.id) && !self.is_inlined);
         if let Some(mut end) = self.block(&inner.body, Some(state)) {
+            if is_watched {
+                let step = self.evaluator.steps.pass(&at_top, read(&end), before.values());
+                self.take(&mut end, Sequence { failures: [step].into_iter().collect(), ..Sequence::new() });
+            }
             self.claim(&mut end, site);
         }
     }
@@ -284,6 +302,40 @@ impl<'a, 'e> Executor<'a, 'e> {
         })
     }
 
+    fn may_inline(&mut self, id: ProcedureId) -> bool {
+        let (callee, is_recursive) = (&self.program[id], self.evaluator.context.graph.is_recursive(id));
+        if !callee.interface.shows_body || callee.interface.trust != Trust::Verified || is_recursive {
+            return false;
+        }
+        let total = self.inlined_terms + Term::size(callee.terms());
+        self.inlined_terms = if total <= MOST_INLINED { total } else { self.inlined_terms };
+        total <= MOST_INLINED
+    }
+
+    /// Follows a callee's body. `entry` has its inputs and the globals.
+    fn inline(&mut self, id: ProcedureId, result: Option<&Var>, mut entry: Values, state: &mut State) {
+        let (callee, globals) = (&self.program[id], &self.program.globals);
+        let mut inner = state.clone();
+        inner.values.clone_from(&entry);
+        let outer = (std::mem::take(&mut self.returns), std::mem::replace(&mut self.is_inlined, true));
+        let end = self.block(&callee.body, Some(inner));
+        let exits = std::mem::replace(&mut self.returns, outer.0);
+        self.is_inlined = outer.1;
+        let outputs = Vec::from_iter(globals.iter().map(|global| &global.var).chain(&callee.interface.result));
+        let exits = exits.into_iter().chain(end).map(|mut exit| {
+            exit.values.retain(|var, _| outputs.contains(&var));
+            Some(exit)
+        });
+        let Some(mut exit) = exits.fold(None, State::merge) else { return state.learn(Term::constant(false)) };
+        let changed = std::mem::replace(&mut exit.values, std::mem::take(&mut state.values));
+        entry.extend(changed);
+        exit.values.extend(globals.iter().map(|global| (global.var.clone(), entry[&global.var].clone())));
+        exit.values
+            .extend(result.cloned().zip(callee.interface.result.as_ref().and_then(|var| entry.get(var)).cloned()));
+        exit.learn(calls::promised(self.evaluator, id, &entry));
+        *state = exit;
+    }
+
     fn call(&mut self, call: &CallStatement, state: &mut State, span: Span) {
         let mut args = Vec::from_iter(call.terms().map(|term| self.value(state, term, span)));
         let args = args.split_off(args.len() - call.args.len());
@@ -294,8 +346,13 @@ impl<'a, 'e> Executor<'a, 'e> {
             globals.iter().flat_map(|g| [&g.var, &g.old].map(|var| (var.clone(), before(&g.var)))).collect();
         let procedure = if let Callee::Procedure(id, duty) = call.callee {
             values.extend(self.program[id].inputs.iter().cloned().zip(args.iter().cloned()));
-            let steps = self.evaluator.admit(id, &values, duty);
+            let mut steps = calls::admit(self.evaluator, id, &values, duty);
+            let passed = args.iter().cloned().chain(globals.iter().map(|global| before(&global.var)));
+            steps.may_fail(self.evaluator.descent(id, &Vec::from_iter(passed)));
             self.take(state, steps);
+            if self.may_inline(id) {
+                return self.inline(id, call.result.as_ref(), values, state);
+            }
             Some(id)
         } else {
             None
@@ -305,8 +362,12 @@ impl<'a, 'e> Executor<'a, 'e> {
         for global in globals.iter().filter(|global| !global.is_final) {
             let after = self.havoc(state, &global.var);
             let before = values.insert(global.var.clone(), after.clone()).expect("a global's value");
-            if let (Type::Heap, Some(roots)) = (global.var.ty(), &roots) {
-                state.learn(self.frame(&before, &after, roots));
+            match (global.var.ty(), procedure.and_then(|id| self.program[id].interface.writes.as_ref()), &roots) {
+                (Type::Heap, Some(fields), _) => {
+                    state.learn(self.evaluator.heaps.frame_fields(&before, &after, fields))
+                }
+                (Type::Heap, None, Some(roots)) => state.learn(self.frame(&before, &after, roots)),
+                _ => {}
             }
         }
         for typing in self.typing_of(globals) {
@@ -316,7 +377,7 @@ impl<'a, 'e> Executor<'a, 'e> {
         let result = declared.or(call.result.as_ref()).map(|var| self.evaluator.heaps.introduce(var.fresh()));
         values.extend(declared.cloned().zip(result.clone()));
         state.values.extend(call.result.clone().zip(result.clone()));
-        procedure.into_iter().for_each(|id| state.learn(self.evaluator.promised(id, &values)));
+        procedure.into_iter().for_each(|id| state.learn(calls::promised(self.evaluator, id, &values)));
         self.note(state, span, Abstracted::Call { procedure, args, result });
     }
 }

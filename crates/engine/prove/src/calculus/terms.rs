@@ -1,26 +1,20 @@
 //! Symbolic evaluation of terms.
-//!
-//! A contract or a definition is only ever used for a call that has been evaluated, and so has returned. That is why
-//! one that cannot be met, or does not end, proves nothing about the code that does not call it.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use verif_eval::Site;
-use verif_ir::{Call, Duty, Kind, Op, ProcedureId, Quantifier, Symbol, Term, Type, Var};
-use verif_smt::theory::Facts;
+use verif_ir::{Binder, Kind, Op, ProcedureId, Quantifier, Symbol, Term, Type, Var};
 
+use super::calls::{self, Calls};
 use super::evaluated::{Evaluated, Fault, Sequence};
 use super::heap::Heaps;
+use super::steps::Steps;
+use super::unfolding::Unfoldings;
 use crate::{Annotation, Claim, Context};
 
-/// That a call of the procedure with this index returns.
-const RETURNS: &str = "returns";
-/// That a call of a function value returns.
-const INVOKED: &str = "invoked";
-
-/// Past so many calls written out, those within other calls are unfolded only as far as a proof goes.
-const MOST_EXPANSIONS: usize = 1_000;
+/// The element that one evaluation of an unstable pick takes.
+const PICKED: &str = "picked";
 
 /// A variable without an entry stands for itself.
 pub(super) type Values = FxHashMap<Var, Term>;
@@ -31,18 +25,16 @@ pub(crate) struct Evaluator<'a> {
     annotations: FxHashMap<(ProcedureId, Site), Vec<(usize, &'a Annotation)>>,
     /// If there are any, one for each annotation, which is assumed only where its switch is on.
     pub switches: Vec<Var>,
-    calls: FxHashMap<(ProcedureId, Vec<Term>, Duty), Evaluated>,
-    /// The procedures whose contract or body is being written out.
-    expanding: Vec<ProcedureId>,
-    closures: verif_ir::Set<Term>,
-    /// For a recursive predicate and the arguments that its recursion keeps, that it has an innermost false call.
-    innermost: FxHashMap<(ProcedureId, Vec<Term>), Term>,
-    /// The predicate whose calls are taken to be true.
-    hypothesis: Option<ProcedureId>,
+    pub calls: Calls<'a>,
+    pub(super) unfoldings: Unfoldings,
+    pub steps: Steps,
+    /// The variables of the enclosing binders, each with its source if it has one.
+    bound: Vec<(Term, Option<Term>)>,
+    picks: usize,
 }
 
 struct Scope<'v> {
-    values: &'v Values,
+    values: Cow<'v, Values>,
     done: FxHashMap<Term, Evaluated>,
 }
 
@@ -52,21 +44,37 @@ impl<'a> Evaluator<'a> {
         for (index, annotation) in all.iter().enumerate() {
             annotations.entry((annotation.procedure, annotation.site)).or_default().push((index, annotation));
         }
-        let (switches, calls, expanding, closures, innermost, hypothesis) = Default::default();
+        let (switches, calls, unfoldings, steps, bound, picks) = Default::default();
         let heaps = Heaps::new(context.program);
-        Evaluator { context, heaps, annotations, switches, calls, expanding, closures, innermost, hypothesis }
+        Evaluator { context, heaps, annotations, switches, calls, unfoldings, steps, bound, picks }
     }
 
     pub(super) fn evaluate(&mut self, term: &Term, values: &Values) -> Evaluated {
-        self.term(term, &mut Scope { values, done: FxHashMap::default() })
+        self.term(term, &mut Scope { values: Cow::Borrowed(values), done: FxHashMap::default() })
+    }
+
+    /// The value of the body, if the term is a call of a definition that is not recursive.
+    pub fn expanded(&mut self, call: &Term) -> Option<Term> {
+        let (Op::Call(call), args) = call.as_app()? else { return None };
+        let (context, id) = (self.context, call.procedure);
+        let body = context.definitions.body(id).filter(|_| !context.graph.is_recursive(id))?;
+        Some(self.evaluate(body, &calls::arguments(&context.program[id], args)).value)
     }
 
     fn term(&mut self, term: &Term, scope: &mut Scope) -> Evaluated {
         if let Some(known) = scope.done.get(term) {
             return known.clone();
         }
+        let picks = self.picks;
         let evaluated = match term.kind() {
-            Kind::Bound(..) => unimplemented!("collections have no encoding"),
+            Kind::Bound(binder, var, parts) => {
+                let mut steps = Sequence::new();
+                let source = steps.value(self.term(&parts[0], scope));
+                steps.then(match binder {
+                    Binder::Let => self.with(var, source, &parts[1], scope),
+                    _ => self.for_each(*binder, var, source, &parts[1], scope),
+                })
+            }
             Kind::Const(value) => return Evaluated::total(Term::literal(value)),
             Kind::Var { .. } => {
                 return Evaluated::total(term.as_var().and_then(|var| scope.values.get(&var)).unwrap_or(term).clone());
@@ -75,20 +83,65 @@ impl<'a> Evaluator<'a> {
             Kind::Quantified(quantifier, vars, body) => {
                 let renamed: Vec<Var> = vars.iter().map(Var::fresh).collect();
                 let close = |quantifier, body| Term::quantified(quantifier, renamed.clone(), body);
-                self.quantifier(*quantifier, vars.iter().zip(&renamed), body, scope, close)
+                self.quantifier(*quantifier, vars.iter().zip(&renamed), body, scope, close, Term::constant(true))
             }
             Kind::Ranged(quantifier, var, parts) => {
                 let mut steps = Sequence::new();
                 let [low, high] = [&parts[0], &parts[1]].map(|bound| steps.value(self.term(bound, scope)));
                 let free = term.vars().into_iter().filter_map(|var| scope.values.get(&var));
-                let renamed = if Term::free_vars(free).contains(var) { var.fresh() } else { var.clone() };
+                let is_taken = self.steps.is_watching() || Term::free_vars(free).contains(var);
+                let renamed = if is_taken { var.fresh() } else { var.clone() };
                 let close =
                     |quantifier, body| Term::over_range(quantifier, renamed.clone(), low.clone(), high.clone(), body);
-                steps.then(self.quantifier(*quantifier, [(var, &renamed)], &parts[2], scope, close))
+                steps.then(self.quantifier(
+                    *quantifier,
+                    [(var, &renamed)],
+                    &parts[2],
+                    scope,
+                    close,
+                    renamed.within(&low, &high),
+                ))
             }
         };
-        scope.done.insert(term.clone(), evaluated.clone());
+        if self.picks == picks {
+            scope.done.insert(term.clone(), evaluated.clone());
+        }
         evaluated
+    }
+
+    /// Evaluates a body with a value for its variable. What has been evaluated stands, unless it had another one.
+    fn with(&mut self, var: &Var, value: Term, body: &Term, scope: &mut Scope) -> Evaluated {
+        if scope.values.get(var).is_some_and(|known| *known != value) {
+            let mut values = Values::clone(&scope.values);
+            values.insert(var.clone(), value);
+            return self.evaluate(body, &values);
+        }
+        scope.values.to_mut().insert(var.clone(), value);
+        self.term(body, scope)
+    }
+
+    fn for_each(&mut self, binder: Binder, var: &Var, source: Term, body: &Term, scope: &mut Scope) -> Evaluated {
+        // Equal items of a sequence may lead to different picks, so there the variable is the index.
+        let (element, value, source) = if source.ty().element().is_some() && body.any(is_free_pick) {
+            let (index, range) = (Var::new("i", Type::Int), Term::app(Op::Range, [Term::int(0), source.length()]));
+            (index.clone(), source.at(&index), Term::app(Op::Sorted, [range]))
+        } else {
+            let element = var.fresh();
+            (element.clone(), element.term(), source)
+        };
+        self.bound.push((element.term(), Some(source.clone())));
+        let mut body = self.with(var, value, body, scope);
+        self.bound.pop();
+        let descents = body.take_descents(|| source.some(|item| item.equals(&element)));
+        let close = |binder, body: Term| Term::bind(binder, &element, &source, &body);
+        let (all, some) = (|body| close(Binder::Forall, body), |body| close(Binder::Exists, body));
+        let mut whole = match binder {
+            Binder::Forall => Evaluated::forall(body, all, some),
+            Binder::Exists => Evaluated::forall(body.not(), all, some).not(),
+            _ => Evaluated::collect(body, |body| close(binder, body), all, some),
+        };
+        whole.failures.extend(descents);
+        whole
     }
 
     fn quantifier<'v>(
@@ -98,15 +151,23 @@ impl<'a> Evaluator<'a> {
         body: &Term,
         scope: &Scope,
         close: impl Fn(Quantifier, Term) -> Term,
+        range: Term,
     ) -> Evaluated {
-        let mut values = scope.values.clone();
-        values.extend(renaming.into_iter().map(|(old, new)| (old.clone(), new.term())));
-        let body = self.evaluate(body, &values);
+        let (mut values, outside) = (Values::clone(&scope.values), self.bound.len());
+        for (old, new) in renaming {
+            values.insert(old.clone(), new.term());
+            self.bound.push((new.term(), None));
+        }
+        let mut body = self.evaluate(body, &values);
+        self.bound.truncate(outside);
+        let descents = body.take_descents(|| range);
         let (all, some) = (|body| close(Quantifier::Forall, body), |body| close(Quantifier::Exists, body));
-        match quantifier {
+        let mut whole = match quantifier {
             Quantifier::Forall => Evaluated::forall(body, all, some),
             Quantifier::Exists => Evaluated::forall(body.not(), all, some).not(),
-        }
+        };
+        whole.failures.extend(descents);
+        whole
     }
 
     /// The conjunction of the formulas, each negated unless it has `true` beside it.
@@ -147,7 +208,7 @@ impl<'a> Evaluator<'a> {
                 self.term(value, scope)
             }
             // This only asks that the operand be defined. Quantifiers that say so would burden every later proof.
-            (Op::Eq, [a, b]) if a == b => {
+            (Op::Eq, [a, b]) if a == b && !a.any(is_free_pick) => {
                 let Evaluated { done, failures, .. } = self.term(a, scope);
                 steps.may_fail(failures);
                 steps.learn(Term::and(done.conjuncts().iter().filter(|fact| !fact.has_quantifier()).cloned()));
@@ -156,14 +217,22 @@ impl<'a> Evaluator<'a> {
             _ => {
                 let args: Vec<Term> = operands.iter().map(|operand| steps.value(self.term(operand, scope))).collect();
                 match op {
-                    // Only the predicate's own text has calls that pass the kept arguments on.
-                    Op::Call(call) if self.hypothesis == Some(call.procedure) && self.expanding.len() == 1 => {
-                        Evaluated::total(Term::constant(true))
+                    Op::Call(call) => {
+                        steps.may_fail(self.descent(call.procedure, &args));
+                        calls::call(self, call.procedure, args, call.precondition)
                     }
-                    Op::Call(call) => self.call(call.procedure, args, call.precondition),
-                    Op::Invoke => self.invoke(args),
+                    Op::Pick(choice) => {
+                        let (set, picked) = (args[0].clone(), Term::app(op.clone(), args));
+                        let picked = if choice.is_stable { picked } else { self.pick(picked.ty()) };
+                        steps.learn(set.contains(&picked));
+                        Evaluated::total(picked)
+                    }
+                    Op::Invoke => calls::invoke(self, args),
                     Op::Closure(id, _) => {
-                        self.foresee(*id, &args, &mut steps);
+                        let later = self.context.program[*id].inputs[args.len()..].iter().map(|var| var.fresh().term());
+                        let all = Vec::from_iter(args.iter().cloned().chain(later));
+                        steps.may_fail(self.descent(*id, &all));
+                        steps.may_fail(calls::foresee(self, *id, all));
                         Evaluated::total(Term::app(op.clone(), args))
                     }
                     _ => Evaluated::total(self.heaps.apply(op, args)),
@@ -171,6 +240,16 @@ impl<'a> Evaluator<'a> {
             }
         };
         steps.then(last)
+    }
+
+    /// Notes a call in the procedure's own text, if it is a step of a recursion.
+    pub(super) fn descent(&mut self, id: ProcedureId, args: &[Term]) -> Option<(Fault, Term)> {
+        self.calls.is_outermost().then(|| self.steps.call(id, args, &self.bound))?
+    }
+
+    fn pick(&mut self, ty: &Type) -> Term {
+        self.picks += 1;
+        Symbol::apply(PICKED, self.picks, ty.clone(), Vec::from_iter(self.bound.iter().map(|(var, _)| var.clone())))
     }
 
     pub(super) fn annotations(&self, id: ProcedureId, site: Site) -> Vec<(usize, &'a Annotation)> {
@@ -199,172 +278,8 @@ impl<'a> Evaluator<'a> {
         }
         Term::and(facts)
     }
-
-    /// Checks a callee's precondition.
-    pub(super) fn admit(&mut self, id: ProcedureId, values: &Values, duty: Duty) -> Sequence {
-        let mut steps = Sequence::new();
-        for formula in &self.context.program[id].interface.contract.requires {
-            let formula = self.evaluate(formula, values).foreign();
-            steps.may_fail(Fault::of(duty).map(|fault| (fault, formula.breach())));
-            steps.learn(formula.holds);
-        }
-        self.claim(id, Site::Entry, values, &mut steps);
-        steps
-    }
-
-    /// What a callee's return tells its caller.
-    pub(super) fn promised(&mut self, id: ProcedureId, values: &Values) -> Term {
-        let contract = &self.context.program[id].interface.contract;
-        let formulas = contract.result_types.iter().chain(contract.ensures.iter().map(|clause| &clause.formula));
-        self.established(formulas, (id, Site::Exit), values)
-    }
-
-    fn call(&mut self, id: ProcedureId, args: Vec<Term>, duty: Duty) -> Evaluated {
-        let key = (id, args, duty);
-        if let Some(known) = self.calls.get(&key) {
-            return known.clone();
-        }
-        let (callee, args) = (&self.context.program[id], &key.1);
-        let returns = Symbol::apply(RETURNS, id.0, Type::Bool, args.clone());
-        let result = Evaluated::total(self.result(id, args));
-        if self.expanding.contains(&id) {
-            // A contract that calls its own procedure. Its precondition is taken to fail, rather than written out.
-            let mut steps = Sequence::new();
-            let fault = Fault::of(duty).filter(|_| !callee.interface.contract.requires.is_empty());
-            steps.may_fail(fault.map(|fault| (fault, Term::constant(true))));
-            steps.learn(returns);
-            return steps.then(result);
-        }
-        let is_crowded = self.calls.len() > MOST_EXPANSIONS && !self.expanding.is_empty();
-        self.expanding.push(id);
-        let mut values: Values = callee.inputs.iter().cloned().zip(args.iter().cloned()).collect();
-        let mut steps = self.admit(id, &values, duty);
-        let evaluated = match callee.definition() {
-            definition if is_crowded || (definition.is_some() && self.context.graph.is_recursive(id)) => {
-                steps.learn(returns);
-                steps.then(result)
-            }
-            definition => {
-                let result = match definition {
-                    Some(body) => self.evaluate(body, &values).foreign().named(result.value),
-                    None => result,
-                };
-                values.extend(callee.interface.result.clone().map(|var| (var, result.value.clone())));
-                steps.learn(self.promised(id, &values));
-                steps.then(result)
-            }
-        };
-        self.expanding.pop();
-        self.calls.insert(key, evaluated.clone());
-        evaluated
-    }
-
-    /// The term for a call's result. It is the same at every site.
-    fn result(&self, id: ProcedureId, args: &[Term]) -> Term {
-        let callee = &self.context.program[id];
-        let result = callee.interface.result.as_ref().expect("a function's result").ty().clone();
-        let call = Call { procedure: id, name: callee.name.as_str().into(), result, precondition: Duty::Assume };
-        Term::app(Op::Call(Arc::new(call)), args)
-    }
-
-    /// The call that `closure` makes on `args`, if it is a function that takes as many.
-    fn call_closure(&mut self, closure: &Term, args: &[Term]) -> Option<Evaluated> {
-        let (Op::Closure(id, _), captured) = closure.as_app()? else { return None };
-        let callee = &self.context.program[*id];
-        let fits = !callee.is_effectful() && callee.inputs.len() == captured.len() + args.len();
-        fits.then(|| self.call(*id, [captured, args].concat(), Duty::Assume))
-    }
-
-    /// Claims a lambda's own checks where it is made, for all arguments. More is known there of what it captures.
-    fn foresee(&mut self, id: ProcedureId, captured: &[Term], steps: &mut Sequence) {
-        let lambda = &self.context.program[id];
-        let Some(body) = lambda.definition().filter(|_| self.expanding.is_empty()) else { return };
-        let args = captured.iter().cloned().chain(lambda.inputs[captured.len()..].iter().map(|var| var.fresh().term()));
-        let (values, mut call) = (lambda.inputs.iter().cloned().zip(args).collect(), Sequence::new());
-        self.expanding.push(id);
-        for formula in &lambda.interface.contract.input_types {
-            call.require(self.evaluate(formula, &values), None);
-        }
-        call.value(self.evaluate(body, &values));
-        self.expanding.pop();
-        steps.may_fail(call.failures);
-    }
-
-    fn invoke(&mut self, operands: Vec<Term>) -> Evaluated {
-        self.call_closure(&operands[0], &operands[1..]).unwrap_or_else(|| {
-            let mut steps = Sequence::new();
-            steps.learn(Symbol::apply(INVOKED, 0, Type::Bool, operands.clone()));
-            steps.then(Evaluated::total(Term::app(Op::Invoke, operands)))
-        })
-    }
-
-    /// What is known of a call that has returned.
-    fn returned(&mut self, id: ProcedureId, args: &[Term]) -> Term {
-        let (callee, result) = (&self.context.program[id], self.result(id, args));
-        let mut values: Values = callee.inputs.iter().cloned().zip(args.iter().cloned()).collect();
-        self.expanding.push(id);
-        let admitted = self.admit(id, &values, Duty::Assume).passed;
-        let defined = callee.definition().map(|body| equation(&result, self.evaluate(body, &values)));
-        let induction = self.innermost_false_call(id, args).map(|exists| Term::or([result.clone(), exists]));
-        values.extend(callee.interface.result.clone().map(|var| (var, result)));
-        let promised = self.promised(id, &values);
-        self.expanding.pop();
-        Term::and([admitted, promised].into_iter().chain(defined).chain(induction))
-    }
-
-    /// Induction on the computation: where a call of a predicate has returned false, some call within it has done so
-    /// although all of its own recursive calls returned true.
-    fn innermost_false_call(&mut self, id: ProcedureId, args: &[Term]) -> Option<Term> {
-        let callee = &self.context.program[id];
-        let body = callee.definition().filter(|body| *body.ty() == Type::Bool)?;
-        let is_kept = |n: usize| {
-            let changes = |call: &Term| match call.as_app() {
-                Some((Op::Call(call), args)) => call.procedure == id && args[n] != *callee.inputs[n],
-                _ => false,
-            };
-            !body.any(changes)
-        };
-        let key = (id, Vec::from_iter((0..args.len()).filter(|&n| is_kept(n)).map(|n| args[n].clone())));
-        if !key.1.is_empty() && key.1.len() < args.len() && !self.innermost.contains_key(&key) {
-            let value =
-                |(n, var): (usize, &Var)| (var.clone(), if is_kept(n) { args[n].clone() } else { var.fresh().term() });
-            let values = callee.inputs.iter().enumerate().map(value).collect();
-            let admitted = self.admit(id, &values, Duty::Assume).passed;
-            self.hypothesis = Some(id);
-            let fails = self.evaluate(body, &values).fails;
-            self.hypothesis = None;
-            self.innermost.insert(key.clone(), Term::and([admitted, fails]));
-        }
-        self.innermost.get(&key).cloned()
-    }
 }
 
-/// That the evaluation has ended with this result.
-fn equation(result: &Term, evaluated: Evaluated) -> Term {
-    match result.ty() {
-        Type::Bool => Term::and([result.implies(&evaluated.holds), result.not().implies(&evaluated.fails)]),
-        _ => Term::and([evaluated.done, result.equals(&evaluated.value)]),
-    }
-}
-
-impl Facts for Evaluator<'_> {
-    fn about(&mut self, term: &Term) -> Vec<Term> {
-        if matches!(term.as_app(), Some((Op::Closure(..), _))) {
-            self.closures.insert(term.clone());
-        }
-        self.heaps.about(term).into_iter().collect()
-    }
-
-    fn unfold(&mut self, application: &Term) -> Option<Term> {
-        let (Op::Symbol(symbol), args) = application.as_app()? else { return None };
-        let consequence = match symbol.name {
-            RETURNS => self.returned(ProcedureId(symbol.index), args),
-            INVOKED => Term::and(self.closures.clone().iter().filter_map(|closure| {
-                let call = self.call_closure(closure, &args[1..])?;
-                Some(args[0].equals(closure).implies(&equation(&Term::app(Op::Invoke, args), call)))
-            })),
-            _ => self.heaps.unfold(symbol, args)?,
-        };
-        Some(application.implies(&consequence))
-    }
+fn is_free_pick(term: &Term) -> bool {
+    matches!(term.as_app(), Some((Op::Pick(choice), _)) if !choice.is_stable)
 }

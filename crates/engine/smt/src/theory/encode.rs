@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use verif_ir::{Kind, Name, Op, Tag, Term, Type, Value};
+use verif_ir::{Kind, Name, Op, Set, Tag, Term, Type, Value, Var};
 use verif_smtlib::Writer;
 
 use super::binder::Binder;
@@ -17,7 +17,14 @@ pub(super) struct Encoder<'a> {
     /// The variables of the quantifiers that are being written, with their names.
     bound: Vec<(Term, String)>,
     commands: String,
+    /// A quote is written as its place here.
+    pub quotes: Set<Name>,
+    /// The ground `Member`s. A model tells nothing of a set but through these.
+    pub memberships: Vec<Term>,
 }
+
+/// A character is written as its distance from this one, so that small numbers in a model are letters.
+pub(super) const FIRST_LETTER: i64 = 'a' as i64;
 
 /// A longer text gets a name, so that the script is as long as the DAG is large.
 const MOST_INLINE: usize = 60;
@@ -28,8 +35,8 @@ fn application(function: &str, operands: &[String]) -> String {
 
 impl<'a> Encoder<'a> {
     pub fn new(universe: &'a Universe, plain: Writer) -> Self {
-        let (texts, functions, symbols, bound, commands) = Default::default();
-        Encoder { sorts: Sorts::new(universe, plain), texts, functions, symbols, bound, commands }
+        let (texts, functions, symbols, bound, commands, quotes, memberships) = Default::default();
+        Encoder { sorts: Sorts::new(universe, plain), texts, functions, symbols, bound, commands, quotes, memberships }
     }
 
     pub fn take_commands(&mut self) -> String {
@@ -73,11 +80,14 @@ impl<'a> Encoder<'a> {
     pub fn forall(&mut self, binder: &Binder) -> String {
         let (sort, name) = (self.sort(binder.var.ty()), self.symbol());
         // The range lies outside the scope of the variable, which may hide another.
-        let ends = binder.range.as_ref().map(|(low, high)| (self.term(low), self.term(high)));
-        self.bound.push((binder.var.term(), name.clone()));
-        let claim = self.term(&binder.claim);
-        self.bound.pop();
-        let is_within = ends.map_or("true".into(), |(low, high)| format!("(and (<= {low} {name}) (< {name} {high}))"));
+        let mut within = |var: &Var, formula: &Term| {
+            self.bound.push((var.term(), name.clone()));
+            let text = self.term(formula);
+            self.bound.pop();
+            text
+        };
+        let value = binder.var.fresh();
+        let (is_within, claim) = (within(&value, &binder.covers(&value)), within(&binder.var, &binder.claim));
         format!("(forall (({name} {sort})) (=> {is_within} {claim}))")
     }
 
@@ -92,7 +102,8 @@ impl<'a> Encoder<'a> {
         }
         let sort = self.sort(term.ty());
         let mut text = match term.kind() {
-            Kind::Bound(..) => unimplemented!("collections have no encoding"),
+            Kind::Const(Value::Char(letter)) => self.sorts.plain.value(&(*letter as i64 - FIRST_LETTER).into()),
+            Kind::Const(Value::Quote(name)) => self.quotes.insert_full(name.clone()).0.to_string(),
             Kind::Const(Value::Null) => "any.null".into(),
             Kind::Const(Value::Byte(byte)) => format!("#x{byte:02x}"),
             Kind::Const(value) if term.ty().is_plain() => self.sorts.plain.value(value),
@@ -104,11 +115,13 @@ impl<'a> Encoder<'a> {
                 self.interpreted(op, operands, &texts, &sort)
                     .unwrap_or_else(|| application(&self.uninterpreted(op, operands, term.ty()), &texts))
             }
-            _ if is_open && let Some((binder, _)) = Binder::of(term) => {
+            _ if is_open && let Some(binder) = Binder::of(term) => {
                 let all = self.forall(&binder);
                 if binder.premise == *term { all } else { format!("(not {all})") }
             }
-            Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) | Kind::Ranged(..) => self.declare(&[], term.ty()),
+            Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) | Kind::Ranged(..) | Kind::Bound(..) => {
+                self.declare(&[], term.ty())
+            }
         };
         if is_open {
             return text;
@@ -118,6 +131,7 @@ impl<'a> Encoder<'a> {
             let _ = writeln!(self.commands, "(define-fun {name} () {sort} {text})");
             text = name;
         }
+        self.memberships.extend(matches!(term.as_app(), Some((Op::Member, _))).then(|| term.clone()));
         self.texts.insert(term.clone(), text.clone());
         text
     }
@@ -142,7 +156,24 @@ impl<'a> Encoder<'a> {
             (Op::ShiftLeft, _) => return Some(shift("bvshl", &texts[0], &texts[1])),
             (Op::ShiftRight, _) => return Some(shift("bvashr", &texts[0], &texts[1])),
             (Op::Len, _) => member("len")?,
-            (Op::At, _) => member("at")?,
+            (Op::At | Op::Lookup, _) => member("at")?,
+            (Op::Domain, _) => member("dom")?,
+            (Op::Member, _) => {
+                return Some(format!("({}.has {} {})", self.sorts.name(operands[1].ty()), texts[1], texts[0]));
+            }
+            (Op::IsInteger, _) => "is_int".into(),
+            (Op::Has(Tag::Number), _) => {
+                return Some(format!("(or ((_ is any.int) {0}) ((_ is any.fraction) {0}))", texts[0]));
+            }
+            (Op::Coerce(Type::Any), Some(Type::Real)) => {
+                return Some(format!("(ite (is_int {0}) (any.int (to_int {0})) (any.fraction {0}))", texts[0]));
+            }
+            (Op::Coerce(Type::Real), Some(Type::Any)) => {
+                return Some(format!(
+                    "(ite ((_ is any.int) {0}) (to_real (any.int.0 {0})) (any.fraction.0 {0}))",
+                    texts[0]
+                ));
+            }
             (Op::Record(_), _) => format!("{sort}.make"),
             (Op::Get(name), Some(Type::Record(fields))) => {
                 member(&fields.iter().position(|field| field.0 == *name)?.to_string())?
@@ -164,6 +195,10 @@ impl<'a> Encoder<'a> {
             (Op::ConstArray(_), _) => format!("(as const {sort})"),
             (Op::Seq(_) | Op::Repeat | Op::Update | Op::Set(_) | Op::Coerce(_) | Op::Pow, _)
             | (Op::NextRef | Op::Allocate | Op::Closure(..) | Op::Invoke, _)
+            | (Op::Concat | Op::Slice | Op::Reverse | Op::Sorted | Op::Elements | Op::Card | Op::Subset, _)
+            | (Op::SetOf(_) | Op::Range | Op::Union | Op::Intersection | Op::Difference | Op::PowerSet, _)
+            | (Op::MapOf(..) | Op::Values | Op::Put | Op::Override | Op::FromPairs | Op::IsFunctional, _)
+            | (Op::Pick(_) | Op::IsRational | Op::Foreign(_), _)
             | (Op::Call(_) | Op::Check(_) | Op::Symbol(_), _) => return None,
             _ => self.sorts.plain.operator(op),
         };

@@ -7,9 +7,10 @@
 //! and its value is in range and differs from those of the instances before it (after Ge and de Moura, 2009).
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use verif_ir::{Deadline, Expired, IBig, Map, Op, Set, Term, Type};
+use verif_ir::{Deadline, Expired, IBig, Map, Op, Set, Tag, Term, Type};
 
 use super::binder::{Binder, EITHER, FALSE, Polarity, TRUE};
+use super::inventory::Inventory;
 use super::triggers::{PlaceId, Places, Trigger};
 use super::{Universe, axioms};
 
@@ -22,6 +23,18 @@ const MOST_EAGER: usize = 200;
 /// So many unfoldings that make progress on known data cost no generation.
 const MOST_FREE_UNFOLDINGS: usize = 200;
 
+/// So many more unfoldings of the kind [`Unfolding::Whole`] are made for each step of depth.
+const WHOLE_UNFOLDINGS: usize = 60;
+
+/// When a symbol is unfolded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unfolding {
+    /// Soon, as if it were written out in place. Such unfoldings must come to an end.
+    Whole,
+    /// Once the query has come to its arguments. What it says of their parts is of the next generation.
+    Stepwise,
+}
+
 /// What the author of a query knows about its [`Op::Symbol`]s and other terms. All of it must be true.
 pub trait Facts {
     /// Asked once for every ground term.
@@ -29,6 +42,10 @@ pub trait Facts {
 
     /// Asked at most once for an application of a symbol. The answer may apply the symbol again.
     fn unfold(&mut self, application: &Term) -> Option<Term>;
+
+    fn unfolding(&self, _application: &Term) -> Unfolding {
+        Unfolding::Stepwise
+    }
 }
 
 /// Nothing is known.
@@ -62,6 +79,11 @@ impl Universal {
     }
 }
 
+/// That a value is in the handle over which a quantifier ranges, if it does so.
+fn membership(binder: &Binder, value: &Term) -> Option<Term> {
+    binder.set.as_ref().filter(|set| !set.shows_layer()).map(|set| set.contains(value))
+}
+
 pub(super) struct Instantiator<'a> {
     facts: &'a mut dyn Facts,
     universe: &'a Universe,
@@ -75,6 +97,14 @@ pub(super) struct Instantiator<'a> {
     /// Terms whose unfolding is still to come, with the generation that it counts as.
     folded: Vec<(Term, u32)>,
     free_unfoldings: usize,
+    /// The same for [`Unfolding::Whole`], and how many of those have been made.
+    whole: Vec<(Term, u32)>,
+    whole_unfoldings: usize,
+    inventory: Inventory,
+    /// Facts with their generation, and the depth from which they are told.
+    delayed: Vec<(Term, u32, u32)>,
+    /// Whether a model is wanted more than a proof.
+    is_thorough: bool,
     /// How many instances have been found, made or not.
     instances: usize,
     /// Facts with their generation, and whether they are instances. Their terms have not been looked at yet.
@@ -84,7 +114,13 @@ pub(super) struct Instantiator<'a> {
 impl<'a> Instantiator<'a> {
     pub fn new(facts: &'a mut dyn Facts, universe: &'a Universe) -> Self {
         let (seen, places, looks, witnesses, seeds, universals, folded, free_unfoldings, fresh) = Default::default();
+        let (whole, whole_unfoldings, inventory, delayed, is_thorough) = Default::default();
         Instantiator {
+            whole,
+            whole_unfoldings,
+            inventory,
+            delayed,
+            is_thorough,
             facts,
             universe,
             seen,
@@ -104,9 +140,17 @@ impl<'a> Instantiator<'a> {
         self.scan(formula, 0, false);
     }
 
-    /// Has every quantifier over integers instantiated with these too.
-    pub fn seed(&mut self, values: impl IntoIterator<Item = Term>) {
-        self.seeds.extend(values);
+    /// Aims at a model that is real: every quantifier over integers is instantiated with the seeds too, and every one over
+    /// a set with whatever the model puts in it.
+    pub fn be_thorough(&mut self, seeds: impl IntoIterator<Item = Term>) {
+        self.seeds.extend(seeds);
+        self.is_thorough = true;
+        self.fresh.extend(self.delayed.drain(..).map(|(fact, generation, _)| (fact, generation, false)));
+        self.inventory.distinctions().iter().for_each(|equation| self.scan(&equation.not(), 0, false));
+    }
+
+    pub fn tags(&self) -> &Set<Tag> {
+        &self.inventory.tags
     }
 
     pub fn binders(&self) -> impl Iterator<Item = &Binder> {
@@ -140,6 +184,11 @@ impl<'a> Instantiator<'a> {
                 if self.seen.len() >= MOST_TERMS {
                     return Ok(facts);
                 }
+                if self.unfold_whole(depth) {
+                    continue;
+                }
+                let due = self.delayed.extract_if(.., |(.., from)| *from <= depth);
+                self.fresh.extend(due.map(|(fact, generation, _)| (fact, generation, false)));
                 self.unfold(depth);
                 self.instantiate(depth, deadline)?;
                 if self.fresh.is_empty() {
@@ -156,6 +205,7 @@ impl<'a> Instantiator<'a> {
         for Universal { binder, values, .. } in self.universals.iter().filter(|universal| universal.is_waiting()) {
             let ends = binder.range.iter().flat_map(|(low, high)| [low, high]);
             probes.extend(ends.chain([&binder.premise]).chain(values.keys()).cloned());
+            probes.extend(values.keys().filter_map(|value| membership(binder, value)));
         }
         probes
     }
@@ -169,6 +219,9 @@ impl<'a> Instantiator<'a> {
             let range = universal.binder.range.as_ref().and_then(|(low, high)| Some(number(low)?..number(high)?));
             let is_within =
                 |value: &Term| range.as_ref().zip(number(value)).is_none_or(|(range, n)| range.contains(&n));
+            let binder = universal.binder.clone();
+            let is_within =
+                |value: &Term| is_within(value) && membership(&binder, value).is_none_or(|m| model[&m] == "true");
             let made = universal.values.iter().filter(|(_, waiting)| waiting.is_none());
             let mut covered = FxHashSet::from_iter(made.map(|(value, _)| &model[value]));
             for n in 0..universal.values.len() {
@@ -205,7 +258,8 @@ impl<'a> Instantiator<'a> {
                     stack.extend(operands.iter().map(|operand| (operand, EITHER)));
                 }
                 None => {
-                    let Some((binder, universal)) = Binder::of(term) else { continue };
+                    let Some(binder) = Binder::of(term) else { continue };
+                    let universal = binder.polarity();
                     if polarity & !universal != 0 {
                         self.skolemise(&binder, generation);
                     }
@@ -224,8 +278,19 @@ impl<'a> Instantiator<'a> {
         self.looks.extend(looks.into_iter().map(|(place, index)| (place, index.clone())));
         let facts = axioms::about(term).into_iter().chain(self.facts.about(term));
         self.fresh.extend(facts.map(|fact| (fact, generation, generation > 0)));
-        if matches!(term.as_app(), Some((Op::Symbol(_) | Op::Pow, _))) {
-            self.folded.push((term.clone(), generation));
+        for (fact, delay) in self.inventory.add(term, self.universe) {
+            match delay {
+                0 => self.fresh.push((fact, generation, generation > 0)),
+                _ => self.delayed.push((fact, generation, generation + delay)),
+            }
+        }
+        match term.as_app() {
+            Some((Op::Symbol(_), _)) if self.facts.unfolding(term) == Unfolding::Whole => {
+                self.whole.push((term.clone(), generation));
+            }
+            Some((Op::Symbol(_) | Op::Pow, _)) => self.folded.push((term.clone(), generation)),
+            _ if axioms::is_irregular(term) => self.folded.push((term.clone(), generation + 2)),
+            _ => {}
         }
     }
 
@@ -233,7 +298,7 @@ impl<'a> Instantiator<'a> {
         // Boxes nest without end, and seldom hold equal sequences unnoticed.
         if *equation.children()[0].ty() == Type::Any {
             self.folded.push((equation.clone(), generation + 2));
-        } else if let Some(fact) = axioms::extensionality(equation, self.universe) {
+        } else if let Some(fact) = axioms::extensionality(equation, self.tags()) {
             self.fresh.push((fact, generation, false));
         }
     }
@@ -252,20 +317,35 @@ impl<'a> Instantiator<'a> {
             let all = Term::and(values.iter().map(|value| binder.at(value)));
             self.fresh.push((binder.premise.implies(&all), generation, false));
         } else {
-            let triggers = self.places.triggers(&binder.var, &binder.claim);
+            let triggers = self.places.triggers(&binder);
             let (matched, values) = Default::default();
             self.universals.push(Universal { binder, generation, triggers, matched, values });
         }
     }
 
+    /// Returns whether there was one.
+    fn unfold_whole(&mut self, depth: u32) -> bool {
+        let room = (WHOLE_UNFOLDINGS * depth as usize).saturating_sub(self.whole_unfoldings);
+        let due = Vec::from_iter(self.whole.extract_if(.., |(_, generation)| *generation <= depth).take(room));
+        self.whole_unfoldings += due.len();
+        for (term, generation) in &due {
+            self.fresh.extend(self.facts.unfold(term).map(|fact| (fact, *generation, *generation > 0)));
+        }
+        !due.is_empty()
+    }
+
     fn unfold(&mut self, depth: u32) {
-        let (due, later) =
-            std::mem::take(&mut self.folded).into_iter().partition(|(_, generation)| *generation < depth);
-        self.folded = later;
+        for (term, generation) in &mut self.folded {
+            if let Some((Op::Symbol(_), args)) = term.as_app() {
+                let of_args = args.iter().filter_map(|arg| self.seen.get(arg)).map(|(generation, _)| *generation).max();
+                *generation = of_args.unwrap_or(0).min(*generation);
+            }
+        }
+        let due = Vec::from_iter(self.folded.extract_if(.., |(_, generation)| *generation < depth));
         for (term, generation) in due {
             let fact = match term.as_app() {
                 Some((Op::Symbol(_), _)) => self.facts.unfold(&term),
-                _ => axioms::unfold(&term).or_else(|| axioms::extensionality(&term, self.universe)),
+                _ => axioms::unfold(&term).or_else(|| axioms::extensionality(&term, self.tags())),
             };
             let Some(fact) = fact else { continue };
             let is_on_data = term.children().iter().any(|arg| arg.in_box().is_some()) || term.vars().is_empty();
@@ -281,30 +361,42 @@ impl<'a> Instantiator<'a> {
         for (place, index) in self.looks.iter().filter(|(_, index)| generation_of(index) < depth) {
             families.entry(self.places.family(*place)).or_default().push(index);
         }
-        let mut found = Vec::new();
+        let (mut found, mut others) = (Vec::new(), 0);
         for (place, universal) in self.universals.iter_mut().enumerate().filter(|(_, u)| u.generation < depth) {
             deadline.check()?;
             let binder = &universal.binder;
-            let mut values: Vec<(Term, u32)> = self.seeds.iter().map(|seed| (seed.clone(), 0)).collect();
+            let mut values: Vec<(Term, u32)> =
+                self.seeds.iter().filter(|_| binder.set.is_none()).map(|seed| (seed.clone(), 0)).collect();
             for (n, trigger) in universal.triggers.iter().enumerate() {
                 let indices = families.get(&self.places.family(trigger.place)).into_iter().flatten();
                 let new = indices.filter(|index| universal.matched.insert((n, Term::clone(index))));
                 values.extend(new.map(|index| (trigger.solve(index), generation_of(index))));
             }
+            let items = binder.set.iter().flat_map(|set| set.items().unwrap_or_default());
+            values.extend(items.map(|item| (item.clone(), 0)));
             // With nothing to match, or once matching has not been enough, the likeliest values are guessed.
             let handicap = if universal.triggers.is_empty() { 0 } else { 2 };
             let ends = binder.range.iter().flat_map(|(low, high)| [low.clone(), high.minus(&Term::int(1))]);
             let guesses = ends.map(|end| (end, 0)).chain(self.witnesses.iter().map(|w| (w.clone(), generation_of(w))));
             let is_likely = |generation: u32| handicap == 0 || generation + universal.generation == 0;
-            values.extend(guesses.filter(|guess| is_likely(guess.1)).map(|(value, age)| (value, age + handicap)));
+            let guesses = guesses.filter(|guess| is_likely(guess.1) && binder.set.is_none());
+            values.extend(guesses.map(|(value, age)| (value, age + handicap)));
             for (value, generation) in values {
                 if generation < depth && value.ty() == binder.var.ty() && !universal.values.contains_key(&value) {
                     let generation = universal.generation.max(generation) + 1;
                     found.push((place, universal.values.insert_full(value, Some(generation)).0));
                 }
             }
+            if self.is_thorough && universal.binder.set.is_some() {
+                let keys = self.inventory.keys().iter().filter(|key| key.ty() == universal.binder.var.ty());
+                for key in keys.filter(|key| generation_of(key) <= depth) {
+                    let generation = universal.generation.max(generation_of(key)) + 1;
+                    others += usize::from(!universal.values.contains_key(key));
+                    universal.values.entry(key.clone()).or_insert(Some(generation));
+                }
+            }
         }
-        self.instances += found.len();
+        self.instances += found.len() + others;
         if self.instances <= MOST_EAGER {
             self.fresh.extend(found.into_iter().filter_map(|(place, value)| self.universals[place].make(value)));
         }

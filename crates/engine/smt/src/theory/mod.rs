@@ -1,6 +1,6 @@
-//! Queries over every core type: sequences, records, `Any`, heaps, function values and quantifiers over ranges.
+//! Queries over every core type: sequences, sets, maps, records, `Any`, heaps, function values and quantifiers.
 //!
-//! A sequence is a handle with a length and elements, a quantifier is a Boolean constant, and what is known of either
+//! A collection is a handle that can be looked into, a quantifier is a Boolean constant, and what is known of either
 //! is told in ground instances. Every instance is true, so `Unsat` is exact, while a model may only mean that an
 //! instance is missing.
 
@@ -8,13 +8,16 @@ mod axioms;
 mod binder;
 mod encode;
 mod instantiate;
+mod inventory;
 mod model;
+mod sets;
 mod sorts;
 mod triggers;
 
-use verif_ir::{Op, Set, Tag, Term, Type, Value, Var};
+use verif_ir::{Op, Set, Tag, Term, Type, Var};
 
-pub use instantiate::Facts;
+pub use binder::Binder;
+pub use instantiate::{Facts, Unfolding};
 pub use model::Model;
 pub use sorts::Universe;
 
@@ -112,11 +115,22 @@ impl Query<'_> {
         Ok(Answer::Unknown)
     }
 
+    /// Where there is a quantifier over all numbers, for which no term of the query need be the right one, lets Z3 try.
+    pub fn is_refuted_over_numbers(&mut self, formula: &Term, effort: Effort) -> Result<bool, Halt> {
+        let is_over_numbers =
+            |binder: &Binder| binder.var.ty().is_number() && binder.range.is_none() && binder.set.is_none();
+        if !self.instantiator.binders().any(is_over_numbers) {
+            return Ok(false);
+        }
+        let switch = self.encoder.switch(formula);
+        self.is_refuted_with_quantifiers(&switch, effort)
+    }
+
     /// Lets Z3 instantiate the quantifiers itself. It finds no model that way, but it knows better which instances
     /// are relevant where there are very many.
     fn is_refuted_with_quantifiers(&mut self, switch: &str, effort: Effort) -> Result<bool, Halt> {
         let mut assertions = String::new();
-        for binder in self.instantiator.binders().filter(|binder| binder.is_short()) {
+        for binder in self.instantiator.binders().filter(|binder| binder.is_native()) {
             let (premise, all) = (self.encoder.term(&binder.premise), self.encoder.forall(binder));
             assertions += &format!("(assert (=> {premise} {all}))\n");
         }
@@ -137,22 +151,17 @@ impl Query<'_> {
         if assertions.is_empty() { ask(self.solver) } else { self.solver.scoped(ask) }
     }
 
-    /// Like [`Query::check`], but among sequences of at most `length` elements. For those the quantifiers are
+    /// Like [`Query::check`], but among small sets, and sequences of at most `length` elements. For those the quantifiers are
     /// written out, so a model is far more likely to be real. A box holds an integer, or what the query speaks of.
     pub fn check_short(&mut self, formula: &Term, length: usize, effort: Effort) -> Result<Answer, Halt> {
-        self.instantiator.seed((0..length).map(Term::int));
+        self.instantiator.be_thorough((0..length).map(Term::int));
         self.deepen(self.depth)?;
-        let is_free_length = |term: &&Term| match term.as_app() {
-            Some((Op::Len, [seq])) => !matches!(seq.as_app(), Some((Op::Seq(_), _))),
-            _ => false,
-        };
-        let bounds = self.instantiator.terms().filter(is_free_length).map(|len| len.at_most(&Term::int(length)));
-        let tag = |term: &Term| match term.as_app() {
-            Some((Op::Has(tag), _)) => Some(tag.clone()),
-            _ if term.as_const() == Some(&Value::Null) => Some(Tag::Null),
-            _ => Tag::of(term.in_box()?.ty()),
-        };
-        let tags = Set::from_iter(self.instantiator.terms().filter_map(tag).chain([Tag::Int]));
+        let bounds = self.instantiator.terms().filter_map(|size| match size.as_app()? {
+            (Op::Len, [seq]) if !seq.shows_layer() => Some(size.at_most(&Term::int(length))),
+            (Op::Card, [set]) if !set.shows_layer() => Some(size.at_most(&Term::int(sets::ENUMERATED))),
+            _ => None,
+        });
+        let tags = Set::from_iter(self.instantiator.tags().iter().cloned().chain([Tag::Int]));
         let boxes = self.instantiator.terms().filter(|term| *term.ty() == Type::Any && term.in_box().is_none());
         let familiar = boxes.map(|boxed| Term::or(tags.iter().map(|tag| boxed.has(tag.clone()))));
         let short = Term::and(bounds.chain(familiar).chain([formula.clone()]));

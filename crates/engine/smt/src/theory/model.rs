@@ -1,9 +1,9 @@
 //! Z3's model as core values.
 
-use verif_ir::{FunctionBody, Name, Set, Tag, Term, Type, Value};
+use verif_ir::{FunctionBody, Map, Name, Set, Tag, Term, Type, Value};
 use verif_smtlib::parse;
 
-use super::encode::Encoder;
+use super::encode::{Encoder, FIRST_LETTER};
 use crate::{Halt, Solver};
 
 /// A model can hold endless values. None of more parts than this is read.
@@ -18,6 +18,8 @@ pub struct Model<'a> {
     /// For each of those, a term that denotes it.
     reference_texts: Vec<String>,
     parts: usize,
+    /// For each type of set that has been read, and each of Z3's names for one, terms that denote its elements.
+    members: Map<Type, Map<String, Vec<String>>>,
 }
 
 /// Why a value was not read.
@@ -38,7 +40,8 @@ fn finish<T>(read: Read<T>) -> Result<Option<T>, Halt> {
 
 impl<'a> Model<'a> {
     pub(super) fn new(solver: &'a mut Solver, encoder: &'a Encoder<'a>) -> Self {
-        Model { solver, encoder, references: Set::default(), reference_texts: Vec::new(), parts: 0 }
+        let (references, reference_texts, parts, members) = Default::default();
+        Model { solver, encoder, references, reference_texts, parts, members }
     }
 
     /// Which of these formulas are true. Each must have been [mentioned](super::Query::mention).
@@ -97,6 +100,34 @@ impl<'a> Model<'a> {
         if value.starts_with("(-") { Ok(0) } else { value.parse().map_err(|_| Failure::Unreadable) }
     }
 
+    fn ask_code(&mut self, text: &str) -> Read<i64> {
+        self.ask_one(text)?.replace(['(', ')', ' '], "").parse().map_err(|_| Failure::Unreadable)
+    }
+
+    /// A set holds what the query has asked about and found in it, and nothing else.
+    fn members(&mut self, text: &str, ty: &Type) -> Read<Vec<String>> {
+        if !self.members.contains_key(ty) {
+            let encoder = self.encoder;
+            let written = |term: &Term| encoder.written(term).unwrap_or_default().to_owned();
+            let all = Vec::from_iter(encoder.memberships.iter().filter(|member| member.children()[1].ty() == ty));
+            let truths = self.ask(&Vec::from_iter(all.iter().copied().map(written)))?;
+            let found = all.into_iter().zip(truths).filter(|(_, truth)| truth == "true");
+            let operands = Vec::from_iter(found.flat_map(|(member, _)| member.children()).map(written));
+            let (mut sets, mut seen) = (Map::<String, Vec<String>>::default(), Set::default());
+            for (values, texts) in self.ask(&operands)?.chunks(2).zip(operands.chunks(2)) {
+                if seen.insert(values.to_vec()) {
+                    sets.entry(values[1].clone()).or_default().push(texts[0].clone());
+                }
+            }
+            self.members.insert(ty.clone(), sets);
+        }
+        if self.members[ty].is_empty() {
+            return Ok(Vec::new());
+        }
+        let handle = self.ask_one(text)?;
+        Ok(self.members[ty].get(&handle).cloned().unwrap_or_default())
+    }
+
     fn read(&mut self, text: &str, ty: &Type, depth: usize) -> Read<Value> {
         self.parts += 1;
         if self.parts > MOST_PARTS || depth > MOST_DEPTH {
@@ -104,7 +135,28 @@ impl<'a> Model<'a> {
         }
         let sorts = &self.encoder.sorts;
         Ok(match ty {
-            Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote => unimplemented!("collections have no encoding"),
+            Type::Char => {
+                let code = u32::try_from(self.ask_code(text)?.saturating_add(FIRST_LETTER));
+                Value::Char(code.ok().and_then(char::from_u32).unwrap_or('?'))
+            }
+            Type::Quote => {
+                let code = self.ask_code(text)?;
+                let known = usize::try_from(code).ok().and_then(|place| self.encoder.quotes.get_index(place));
+                Value::Quote(known.cloned().unwrap_or_else(|| format!("Other{}", code.unsigned_abs()).into()))
+            }
+            Type::Set(element) => {
+                let members = self.members(text, ty)?;
+                let items = members.iter().map(|member| self.read(member, element, depth + 1));
+                Value::set(Type::clone(element), items.collect::<Read<Vec<_>>>()?)
+            }
+            Type::Map(parts) => {
+                let (sort, mut pairs) = (sorts.name(ty), Vec::new());
+                for key in self.members(&format!("({sort}.dom {text})"), &Type::set(parts.0.clone()))? {
+                    let value = self.read(&format!("({sort}.at {text} {key})"), &parts.1, depth + 1)?;
+                    pairs.push((self.read(&key, &parts.0, depth + 1)?, value));
+                }
+                Value::map(parts.0.clone(), parts.1.clone(), pairs)
+            }
             Type::Byte => {
                 let digits = self.ask_one(text)?;
                 Value::Byte(u8::from_str_radix(digits.trim_start_matches("#x"), 16).map_err(|_| Failure::Unreadable)?)
@@ -154,7 +206,10 @@ impl<'a> Model<'a> {
             let constructor = universe.constructor(tag).filter(|name| constructor_of(&value) == name)?;
             Some(move |i: usize| format!("({constructor}.{i} {text})"))
         };
-        for ty in [Type::Bool, Type::Int, Type::Byte, Type::seq(Type::Any), Type::Ref, Type::Function] {
+        let handles = [Type::seq(Type::Any), Type::set(Type::Any), Type::map(Type::Any, Type::Any)];
+        let scalars =
+            [Type::Bool, Type::Int, Type::Real, Type::Byte, Type::Char, Type::Quote, Type::Ref, Type::Function];
+        for ty in scalars.into_iter().chain(handles) {
             if let Some(part) = Tag::of(&ty).and_then(|tag| is_built_by(&tag)) {
                 return self.read(&part(0), &ty, depth + 1);
             }

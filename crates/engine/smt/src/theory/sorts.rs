@@ -13,6 +13,8 @@ pub struct Universe {
     pub(super) layouts: Set<Arc<[Name]>>,
     /// The fields that are looked for in records of unknown layout.
     pub(super) open_fields: Set<Name>,
+    /// Whether it has sets, maps, characters, quotes or reals. If not, they too count as other records.
+    is_wide: bool,
 }
 
 impl Universe {
@@ -28,6 +30,9 @@ impl Universe {
             match term.as_app() {
                 Some((Op::Has(Tag::Record(names)), _)) => _ = universe.layouts.insert(names.clone()),
                 Some((Op::Has(Tag::Field(name)), _)) => _ = universe.open_fields.insert(name.clone()),
+                Some((Op::Has(Tag::Set | Tag::Map | Tag::Char | Tag::Quote | Tag::Number), _)) => {
+                    universe.is_wide = true
+                }
                 _ => {}
             }
             true
@@ -36,8 +41,10 @@ impl Universe {
     }
 
     fn add_type(&mut self, ty: &Type) {
+        self.is_wide |= matches!(ty, Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote | Type::Real);
         match ty {
-            Type::Seq(element) => self.add_type(element),
+            Type::Seq(element) | Type::Set(element) => self.add_type(element),
+            Type::Map(parts) => [&parts.0, &parts.1].into_iter().for_each(|ty| self.add_type(ty)),
             Type::Record(fields) => {
                 self.layouts.insert(fields.iter().map(|(name, _)| name.clone()).collect());
                 fields.iter().for_each(|(_, ty)| self.add_type(ty));
@@ -52,11 +59,15 @@ impl Universe {
     }
 
     /// The constructor of `Any` for a tag. The selector of its n-th part is its name, a dot and n.
+    /// That of `Number` is for the numbers that are no integers.
     pub(super) fn constructor(&self, tag: &Tag) -> Option<String> {
         Some(match tag {
-            Tag::Number | Tag::Char | Tag::Quote | Tag::Set | Tag::Map => {
-                unimplemented!("collections have no encoding")
-            }
+            Tag::Number | Tag::Char | Tag::Quote | Tag::Set | Tag::Map if !self.is_wide => return None,
+            Tag::Number => "any.fraction".into(),
+            Tag::Char => "any.char".into(),
+            Tag::Quote => "any.quote".into(),
+            Tag::Set => "any.set".into(),
+            Tag::Map => "any.map".into(),
             Tag::Null => "any.null".into(),
             Tag::Bool => "any.bool".into(),
             Tag::Int => "any.int".into(),
@@ -72,7 +83,9 @@ impl Universe {
     fn declare_any(&self) -> String {
         let mut text = "(declare-datatypes ((Any 0)) (((any.null)".to_owned();
         let scalars = [("bool", "Bool"), ("int", "Int"), ("byte", BYTE), ("seq", "SeqAny"), ("ref", "Ref")];
-        for (name, sort) in scalars.into_iter().chain([("function", "Function")]) {
+        let wide = [("fraction", "Real"), ("char", "Int"), ("quote", "Int"), ("set", "SetAny"), ("map", "MapAny")];
+        let wide = wide.into_iter().filter(|_| self.is_wide);
+        for (name, sort) in scalars.into_iter().chain([("function", "Function")]).chain(wide) {
             let _ = write!(text, "(any.{name} (any.{name}.0 {sort}))");
         }
         for (n, names) in self.layouts.iter().enumerate() {
@@ -101,8 +114,9 @@ impl<'a> Sorts<'a> {
         Sorts { universe, plain, names: Map::default() }
     }
 
-    /// The name of a sort that has been declared. A sequence sort `S` has the functions `S.len` and `S.at`, and a
-    /// record sort `R` has the constructor `R.make` and the selectors `R.0`, `R.1` and so on.
+    /// The name of a sort that has been declared. A sequence sort `S` has the functions `S.len` and `S.at`, a set sort
+    /// `S.has`, and a map sort `S.dom` and `S.at`. A record sort `R` has the constructor `R.make` and the selectors
+    /// `R.0`, `R.1` and so on.
     pub fn name(&self, ty: &Type) -> &str {
         &self.names[ty]
     }
@@ -113,7 +127,7 @@ impl<'a> Sorts<'a> {
             return name.clone();
         }
         let name = match ty {
-            Type::Set(_) | Type::Map(_) | Type::Char | Type::Quote => unimplemented!("collections have no encoding"),
+            Type::Char | Type::Quote => "Int".into(),
             Type::Byte => BYTE.into(),
             Type::Ref => {
                 commands.push_str("(declare-sort Ref 0)\n");
@@ -126,18 +140,32 @@ impl<'a> Sorts<'a> {
             Type::Heap => format!("(Array Ref {})", self.declare(&Type::Any, commands)),
             Type::Any => {
                 [Type::Ref, Type::Function].iter().for_each(|ty| _ = self.declare(ty, commands));
-                let any = self.universe.declare_any();
-                let _ = write!(commands, "(declare-sort SeqAny 0){any}{}", accessors("SeqAny", "Any"));
-                self.names.insert(Type::seq(Type::Any), "SeqAny".into());
+                let handles = [
+                    (Type::seq(Type::Any), "SeqAny"),
+                    (Type::set(Type::Any), "SetAny"),
+                    (Type::map(Type::Any, Type::Any), "MapAny"),
+                ];
+                commands.extend(handles.iter().map(|(_, name)| format!("(declare-sort {name} 0)")));
+                commands.push_str(&self.universe.declare_any());
+                self.names.insert(Type::Any, "Any".into());
+                for (handle, name) in handles {
+                    self.declare_accessors(&handle, name, commands);
+                    self.names.insert(handle, name.into());
+                }
                 "Any".into()
             }
-            Type::Seq(element) => {
-                let element = self.declare(element, commands);
-                let name = format!("Seq{}", self.names.len());
+            Type::Seq(_) | Type::Set(_) | Type::Map(_) => {
+                let parts = match ty {
+                    Type::Map(parts) => vec![Type::set(parts.0.clone()), parts.1.clone()],
+                    _ => Vec::from_iter(ty.member().cloned()),
+                };
+                parts.iter().for_each(|part| _ = self.declare(part, commands));
                 if let Some(declared_with_any) = self.names.get(ty) {
                     return declared_with_any.clone();
                 }
-                let _ = write!(commands, "(declare-sort {name} 0){}", accessors(&name, &element));
+                let name = format!("Handle{}", self.names.len());
+                let _ = write!(commands, "(declare-sort {name} 0)");
+                self.declare_accessors(ty, &name, commands);
                 name
             }
             Type::Record(fields) => {
@@ -153,8 +181,20 @@ impl<'a> Sorts<'a> {
         self.names.insert(ty.clone(), name.clone());
         name
     }
-}
 
-fn accessors(seq: &str, element: &str) -> String {
-    format!("(declare-fun {seq}.len ({seq}) Int)(declare-fun {seq}.at ({seq} Int) {element})\n")
+    /// The sorts of the handle's parts have been declared.
+    fn declare_accessors(&self, handle: &Type, name: &str, commands: &mut String) {
+        let accessors = match handle {
+            Type::Seq(element) => vec![("len", "", "Int"), ("at", "Int", self.name(element))],
+            Type::Set(element) => vec![("has", self.name(element), "Bool")],
+            Type::Map(parts) => {
+                let keys = self.name(&Type::set(parts.0.clone()));
+                vec![("dom", "", keys), ("at", self.name(&parts.0), self.name(&parts.1))]
+            }
+            _ => Vec::new(),
+        };
+        for (accessor, index, result) in accessors {
+            let _ = writeln!(commands, "(declare-fun {name}.{accessor} ({name} {index}) {result})");
+        }
+    }
 }

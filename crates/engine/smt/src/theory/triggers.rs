@@ -1,14 +1,19 @@
 //! Which terms a quantifier is instantiated with: those at which the query looks into the same things as its body.
 
-use verif_ir::{Kind, Map, Op, Term, Type, Var};
+use verif_ir::{Map, Name, Op, Term, Type};
+
+use super::axioms::is_handle;
+use super::binder::Binder;
 
 /// Something that is looked into.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Place {
-    Sequence(Term),
-    /// All sequences of a type that are parts of other values.
+    Collection(Term),
+    /// The collections in this field of plain records.
+    Field(Name, Type),
+    /// All collections of a type that are other parts of values.
     Stored(Type),
-    /// The sequences that a function gives.
+    /// The collections that a function gives.
     Result(Op),
     Argument(Op, usize),
     Heap,
@@ -62,26 +67,35 @@ impl Places {
         self.0[a] = b;
     }
 
-    fn of_sequence(&mut self, seq: &Term) -> PlaceId {
-        self.id(match seq.as_app() {
-            None | Some((Op::Seq(_) | Op::Repeat | Op::Update | Op::Ite, _)) => Place::Sequence(seq.clone()),
+    /// A map and its domain are one place.
+    fn of(&mut self, collection: &Term) -> PlaceId {
+        self.id(match collection.as_app() {
+            Some((Op::Domain, [map])) => return self.of(map),
             Some((op @ (Op::Call(_) | Op::Symbol(_)), _)) => Place::Result(op.clone()),
-            Some(_) => Place::Stored(seq.ty().clone()),
+            Some((Op::Get(name), _)) => Place::Field(name.clone(), collection.ty().clone()),
+            None | Some((Op::Repeat | Op::Update | Op::Ite, _)) => Place::Collection(collection.clone()),
+            Some((op, _)) if collection.shows_layer() && !matches!(op, Op::Coerce(_)) => {
+                Place::Collection(collection.clone())
+            }
+            Some(_) => Place::Stored(collection.ty().clone()),
         })
     }
 
-    /// Notes which sequences a term may make equal.
+    /// Notes which collections a term may make equal.
     pub fn connect(&mut self, term: &Term) {
         let Some((op, operands)) = term.as_app() else { return };
-        for seq in operands.iter().filter(|operand| operand.ty().element().is_some()) {
+        for (n, part) in operands.iter().enumerate().filter(|(_, operand)| is_handle(operand.ty())) {
             let other = match op {
-                Op::Eq => self.of_sequence(&operands[0]),
-                Op::Ite => self.of_sequence(term),
-                Op::Update if *seq == operands[0] => self.of_sequence(term),
-                Op::Len | Op::At | Op::Call(_) | Op::Symbol(_) | Op::Coerce(Type::Seq(_)) => continue,
-                _ => self.id(Place::Stored(seq.ty().clone())),
+                Op::Eq => self.of(&operands[0]),
+                Op::Ite => self.of(term),
+                Op::Update if n == 0 => self.of(term),
+                Op::Record(names) => self.id(Place::Field(names[n].clone(), part.ty().clone())),
+                Op::Seq(_) | Op::Repeat | Op::Update | Op::Coerce(Type::Any) | Op::Closure(..) => {
+                    self.id(Place::Stored(part.ty().clone()))
+                }
+                _ => continue,
             };
-            let own = self.of_sequence(seq);
+            let own = self.of(part);
             self.join(own, other);
         }
     }
@@ -89,24 +103,26 @@ impl Places {
     /// Where a term looks, and with which index.
     pub fn looks<'a>(&mut self, term: &'a Term) -> Vec<(PlaceId, &'a Term)> {
         match term.as_app() {
-            Some((Op::At, [seq, index])) => vec![(self.of_sequence(seq), index)],
+            Some((Op::At | Op::Lookup, [collection, index]) | (Op::Member, [index, collection])) => {
+                vec![(self.of(collection), index)]
+            }
             Some((Op::Read, [_, cell])) => vec![(self.id(Place::Heap), cell)],
             Some((op @ (Op::Call(_) | Op::Symbol(_)), args)) => {
-                let numbers = args.iter().enumerate().filter(|(_, arg)| *arg.ty() == Type::Int);
-                numbers.map(|(i, arg)| (self.id(Place::Argument(op.clone(), i)), arg)).collect()
+                args.iter().enumerate().map(|(i, arg)| (self.id(Place::Argument(op.clone(), i)), arg)).collect()
             }
             _ => Vec::new(),
         }
     }
 
-    pub fn triggers(&mut self, var: &Var, body: &Term) -> Vec<Trigger> {
+    /// Only a value that is looked for in a set can be known to be in it, so that is all that a handle needs.
+    pub fn triggers(&mut self, binder: &Binder) -> Vec<Trigger> {
+        if let Some(set) = binder.set.as_ref().filter(|set| !set.shows_layer()) {
+            return vec![Trigger { place: self.of(set), is_negated: false, offset: None }];
+        }
+        let var = &binder.var;
         let (mut bound, mut triggers) = (vec![var.clone()], Vec::new());
-        Term::visit([body], |term| {
-            match term.kind() {
-                Kind::Ranged(_, inner, _) => bound.push(inner.clone()),
-                Kind::Quantified(_, inner, _) => bound.extend(inner.iter().cloned()),
-                _ => {}
-            }
+        Term::visit([&binder.claim], |term| {
+            bound.extend(term.bound_vars().iter().cloned());
             for (place, index) in self.looks(term) {
                 let is_ground = |offset: &Term| !offset.vars().iter().any(|var| bound.contains(var));
                 let trigger = match index.ty() {

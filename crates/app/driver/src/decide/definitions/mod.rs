@@ -2,9 +2,11 @@
 
 mod annotations;
 mod blame;
+mod measures;
 mod outline;
 mod proofs;
 mod tests;
+mod witnesses;
 
 use verif_eval::Machine;
 use verif_ir::{ProcedureId, Program};
@@ -27,6 +29,7 @@ pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Res
     let result = match task.job {
         Job::Test => {
             proofs.simplify();
+            proofs.simplify_claims();
             [Round::First, Round::Second, Round::Last].into_iter().for_each(|round| tests.run(round));
             Ok(())
         }
@@ -39,8 +42,10 @@ pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Res
 fn verify(tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
     tests.run(Round::First);
     proofs.prove_together()?;
+    proofs.simplify_claims();
     tests.run(Round::Second);
     proofs.prove_singly(tests)?;
+    proofs.prove_claims()?;
     proofs.infer()?;
     proofs.unroll(tests)?;
     tests.run(Round::Last);

@@ -10,8 +10,9 @@ use super::annotations::{describe, edits};
 use super::blame::explain;
 use super::outline::Outline;
 use super::tests::Tests;
+use super::{measures, witnesses};
 use crate::decide::Task;
-use crate::options::{INFERENCE, PROVER, SIMPLIFIER, UNROLLING};
+use crate::options::{DIRECT, INFERENCE, PROVER, SIMPLIFIER, UNROLLING};
 use crate::{Job, Status};
 
 /// How many passes of each loop are followed in the search for a failing run, one search after another.
@@ -65,6 +66,26 @@ impl<'a> Proofs<'a> {
                 obvious.for_each(|obligation| self.proved.accept(id, obligation, SIMPLIFIER));
             }
         }
+    }
+
+    /// Proves the terminations and the existences that need no solver.
+    pub fn simplify_claims(&self) {
+        if self.task.options.uses(DIRECT) {
+            if self.task.options.infer {
+                measures::prove(self.task, self.outline, None, DIRECT).expect("no solver is asked");
+            }
+            witnesses::prove_directly(self.task, self.outline);
+        }
+    }
+
+    pub fn prove_claims(&mut self) -> Result<(), Halt> {
+        if self.task.options.uses(PROVER) && !self.task.is_over() {
+            if self.task.options.infer {
+                measures::prove(self.task, self.outline, Some(&mut self.prover), PROVER)?;
+            }
+            witnesses::decide(self.task, self.outline, &mut self.prover)?;
+        }
+        Ok(())
     }
 
     /// Proves from what is written, with one query for each procedure.
