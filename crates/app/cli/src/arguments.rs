@@ -92,8 +92,8 @@ pub struct Paths {
 #[derive(Args)]
 pub struct Run {
     /// The program; not needed with --language and -e
-    #[arg(required_unless_present_all = ["language", "expression"])]
-    pub path: Option<PathBuf>,
+    #[arg(required_unless_present_all = ["language", "expression"], value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
     /// Evaluate this, and print its value
     #[arg(short = 'e', long, value_name = "EXPR", allow_hyphen_values = true)]
     pub expression: Option<String>,

@@ -128,7 +128,8 @@ fn exported(program: &Program, format: Format, options: &Options) -> Result<Vec<
 
 fn deliver(bytes: &[u8], path: Option<&Path>, source: &Program) -> Result<(), Exit> {
     let Some(path) = path else { return output::bytes(bytes) };
-    if path.canonicalize().is_ok_and(|target| source.path.canonicalize().is_ok_and(|source| source == target)) {
+    let mut sources = [&source.path].into_iter().chain(&source.others).flat_map(|file| file.canonicalize());
+    if path.canonicalize().is_ok_and(|target| sources.any(|source| source == target)) {
         return Err(output::error(&format!("{}: the output would replace the program itself", path.display())));
     }
     std::fs::write(path, bytes)
@@ -172,9 +173,9 @@ fn infer(paths: &[PathBuf], write: bool, format: ReportFormat, options: &Options
 fn run(request: &Run, mut options: Options) -> Outcome {
     let language =
         verif_driver::LANGUAGES.iter().copied().find(|language| options.language.as_deref() == Some(language.name()));
-    let program = match (&request.path, language) {
-        (None, Some(language)) => Program { path: "<none>".into(), language, bytes: Some(Vec::new()) },
-        (path, _) => only_program(path.as_slice(), &options)?,
+    let program = match (&request.paths[..], language) {
+        ([], Some(language)) => Program::new("<none>", language, Some(Vec::new())),
+        (paths, _) => only_program(paths, &options)?,
     };
     options.load.scope.clone_from(&request.default);
     let Run { expression, set, choices, .. } = request;

@@ -1,36 +1,71 @@
 //! From paths to modules.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use verif_ir::{Language, Loaded};
 use verif_source::{Diagnostic, Sources};
+use verif_vdm::Vdm;
+use verif_vdm::syntax::Dialect;
 use walkdir::WalkDir;
 
 use crate::Options;
 
-pub const LANGUAGES: &[&dyn Language] = &[&verif_imp::Imp, &verif_horn::Horn, &verif_whiley::Whiley];
+pub const LANGUAGES: &[&dyn Language] = &[
+    &verif_imp::Imp,
+    &verif_horn::Horn,
+    &verif_whiley::Whiley,
+    &Vdm(None),
+    &Vdm(Some(Dialect::Sl)),
+    &Vdm(Some(Dialect::Pp)),
+    &Vdm(Some(Dialect::Rt)),
+];
 
 /// One thing to verify.
 #[derive(Clone)]
 pub struct Program {
     pub path: PathBuf,
+    /// The other files, where a language makes one program of several.
+    pub others: Vec<PathBuf>,
     pub language: &'static dyn Language,
     /// What stands in for the file's contents.
     pub bytes: Option<Vec<u8>>,
 }
 
+impl Program {
+    pub fn new(path: impl Into<PathBuf>, language: &'static dyn Language, bytes: Option<Vec<u8>>) -> Self {
+        Program { path: path.into(), others: Vec::new(), language, bytes }
+    }
+}
+
+fn reads(language: &dyn Language, path: &Path) -> bool {
+    path.extension().is_some_and(|found| language.extensions().iter().any(|own| found.eq_ignore_ascii_case(own)))
+}
+
 fn language_of(path: &Path) -> Option<&'static dyn Language> {
-    let extension = path.extension()?.to_str()?.to_lowercase();
-    LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension.as_str()))
+    LANGUAGES.iter().copied().find(|&language| reads(language, path))
 }
 
 fn extensions() -> String {
-    LANGUAGES
-        .iter()
-        .flat_map(|language| language.extensions())
-        .map(|extension| format!(".{extension}"))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let mut seen = HashSet::new();
+    let all = LANGUAGES.iter().flat_map(|language| language.extensions()).filter(|&extension| seen.insert(extension));
+    all.map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Makes one program of all the files of each language that asks for that. A file that is named twice counts once.
+fn joined(files: Vec<Program>) -> Vec<Program> {
+    let (mut programs, mut seen) = (Vec::<Program>::new(), HashSet::new());
+    for file in files {
+        if !file.language.joins_files() {
+            programs.push(file);
+        } else if seen.insert(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())) {
+            match programs.iter_mut().find(|program| program.language.name() == file.language.name()) {
+                Some(program) => program.others.push(file.path),
+                None => programs.push(file),
+            }
+        }
+    }
+    programs
 }
 
 /// The named files, and the source files below the named folders, in order.
@@ -42,11 +77,7 @@ pub fn find_programs(paths: &[PathBuf], options: &Options) -> Result<Vec<Program
         let before = programs.len();
         if !path.metadata().map_err(|error| refuse(format!("cannot read this file: {error}")))?.is_dir() {
             let unknown = || refuse(format!("unknown extension; verif reads {}", extensions()));
-            programs.push(Program {
-                path: path.clone(),
-                language: chosen.or(language_of(path)).ok_or_else(unknown)?,
-                bytes: None,
-            });
+            programs.push(Program::new(path, chosen.or(language_of(path)).ok_or_else(unknown)?, None));
             continue;
         }
         let is_visible =
@@ -56,15 +87,16 @@ pub fn find_programs(paths: &[PathBuf], options: &Options) -> Result<Vec<Program
                 Err(error) if error.loop_ancestor().is_some() => continue,
                 entry => entry.map_err(|error| refuse(error.to_string()))?,
             };
-            let language = language_of(entry.path())
-                .filter(|found| entry.file_type().is_file() && chosen.is_none_or(|c| c.name() == found.name()));
-            programs.extend(language.map(|language| Program { path: entry.into_path(), language, bytes: None }));
+            let language = chosen
+                .or(language_of(entry.path()))
+                .filter(|&language| entry.file_type().is_file() && reads(language, entry.path()));
+            programs.extend(language.map(|language| Program::new(entry.into_path(), language, None)));
         }
         if programs.len() == before {
             return Err(refuse(format!("this folder has no source file; verif reads {}", extensions())));
         }
     }
-    Ok(programs)
+    Ok(joined(programs))
 }
 
 /// Reads, checks and lowers a program. Call it [`on_large_stack`](crate::on_large_stack).
@@ -74,8 +106,10 @@ pub fn load(program: &Program, options: &Options) -> (Sources, Loaded) {
         Some(bytes) => Ok(sources.add_bytes(&program.path, bytes.clone())),
         None => sources.read(&program.path),
     };
+    let file =
+        file.and_then(|first| program.others.iter().try_for_each(|path| sources.read(path).map(drop)).map(|()| first));
     let loaded = match file {
-        Ok(file) if file.text.trim().is_empty() && program.bytes.is_none() => {
+        Ok(_) if sources.files().iter().all(|file| file.text.trim().is_empty()) && program.bytes.is_none() => {
             Loaded::invalid(vec![Diagnostic::general(format!("{}: this file is empty", program.path.display()))])
         }
         Ok(file) => program.language.load(&file, &mut sources, &options.load),

@@ -13,6 +13,8 @@ use crate::run::{RunRequest, write_choices};
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub path: PathBuf,
+    /// As [`Program::others`](crate::Program::others).
+    pub others: Vec<PathBuf>,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
     /// Indexed by [`ObligationId`].

@@ -64,7 +64,10 @@ pub fn process(programs: &[Program], job: Job, options: &Options, progress: &Arc
 }
 
 fn supervise(program: &Program, job: Job, options: &Options, progress: &Arc<Progress>) -> Report {
-    let ledger = Ledger::new(Report { path: program.path.clone(), ..Report::default() }, progress.clone());
+    let ledger = Ledger::new(
+        Report { path: program.path.clone(), others: program.others.clone(), ..Report::default() },
+        progress.clone(),
+    );
     let deadline = Deadline::after(options.timeout);
     let (done, finished) = mpsc::channel::<()>();
     let owned = (program.clone(), options.clone(), ledger.clone());

@@ -8,7 +8,7 @@ use verif_source::{Insertion, SourceFile, Sources};
 
 fn program(text: &str) -> Program {
     let language = LANGUAGES.iter().copied().find(|language| language.name() == "whiley").expect("Whiley");
-    Program { path: "test.whiley".into(), language, bytes: Some(text.into()) }
+    Program::new("test.whiley", language, Some(text.into()))
 }
 
 fn decide(program: &Program, job: Job, options: &Options) -> Report {

@@ -126,7 +126,7 @@ fn programs() -> impl Iterator<Item = (String, BTreeSet<usize>)> {
 }
 
 fn program(text: &str) -> Program {
-    Program { path: "generated.imp".into(), language: &verif_imp::Imp, bytes: Some(text.into()) }
+    Program::new("generated.imp", &verif_imp::Imp, Some(text.into()))
 }
 
 fn report(program: &Program, job: Job, options: Options) -> Report {

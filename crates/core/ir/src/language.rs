@@ -14,6 +14,11 @@ pub trait Language: Sync {
     /// In lower case, without the dot.
     fn extensions(&self) -> &'static [&'static str];
 
+    /// Whether the files that are named together are one program. `load` then finds them all in `sources`.
+    fn joins_files(&self) -> bool {
+        false
+    }
+
     /// Parses, checks and lowers `file`. The files that it imports are added to `sources`.
     fn load(&self, file: &Arc<SourceFile>, sources: &mut Sources, options: &LoadOptions) -> Loaded;
 }

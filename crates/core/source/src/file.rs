@@ -158,6 +158,10 @@ impl Sources {
         self.files.first().map(|file| &**file)
     }
 
+    pub fn files(&self) -> &[Arc<SourceFile>] {
+        &self.files
+    }
+
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }

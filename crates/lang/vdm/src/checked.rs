@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use verif_source::{Diagnostic, Span};
 
-use crate::syntax::{self, Annotations, Dialect, Expr, Modifiers, ModuleKind, Name, Pattern, Release, TypeExpr, ids};
+use crate::syntax::{
+    self, Annotations, Dialect, Expr, Modifiers, ModuleKind, Name, Pattern, Release, Stmt, TypeExpr, ids,
+};
 use crate::types::{Type, Types};
 
 ids!(ModuleId, DefinitionId, BinderId);
@@ -24,8 +26,12 @@ pub struct Specification {
     pub definitions: Vec<Definition>,
     pub binders: Vec<Binder>,
     pub types: Types,
-    /// The expression from the command line, in the scope of the first module. It may call operations.
+    /// The expression from the command line, in the scope of the first module or the chosen one. It may call operations.
     pub expression: Option<Expr>,
+    /// The text from the command line, if it is a statement and no expression.
+    pub script: Option<Stmt>,
+    /// The state variables and static instance variables that the command line sets first.
+    pub settings: Vec<(DefinitionId, Expr)>,
     /// The definitions, statements, expressions and modules under `@NoPOG`.
     pub without_obligations: Vec<Span>,
     pub warnings: Vec<Diagnostic>,
@@ -57,7 +63,7 @@ pub struct Definition {
     /// Of the name.
     pub at: Span,
     pub span: Span,
-    /// Everything in a module is public. Types and values of a class are static.
+    /// Everything in a module is public and static. Types and values of a class are static.
     pub modifiers: Modifiers,
     pub annotations: Annotations,
     /// The declared type, or the type that is declared. A value without one has its expression's. A constructor's
@@ -94,6 +100,25 @@ pub enum DefinitionKind {
     Trace(Arc<syntax::Trace>),
 }
 
+impl DefinitionKind {
+    /// Of a type, or of the state's record.
+    pub fn type_definition(&self) -> Option<&Arc<syntax::TypeDefinition>> {
+        match self {
+            DefinitionKind::Type(definition) => Some(definition),
+            DefinitionKind::State(state, _) => Some(&state.record),
+            _ => None,
+        }
+    }
+
+    /// Local or not.
+    pub fn function(&self) -> Option<&Arc<syntax::Function>> {
+        match self {
+            DefinitionKind::Function(function) | DefinitionKind::LocalFunction(function) => Some(function),
+            _ => None,
+        }
+    }
+}
+
 /// A name that a pattern introduces.
 #[derive(Debug)]
 pub struct Binder {
@@ -119,6 +144,17 @@ pub enum Resolution {
     State(DefinitionId),
     /// `RESULT`
     Result,
+}
+
+impl Resolution {
+    /// The definition that the name comes from.
+    pub fn definition(self) -> Option<DefinitionId> {
+        use Resolution::*;
+        match self {
+            Value(id, _) | Callable(id) | Derived(_, id) | Variable(id) | State(id) => Some(id),
+            Local(_) | Result => None,
+        }
+    }
 }
 
 /// A function that a clause defines.
@@ -158,11 +194,21 @@ pub(crate) struct Tables {
     pub type_arguments: FxHashMap<syntax::ExprId, Vec<Type>>,
     /// By the span of the name that defines a local function, or that stands for operations.
     pub named: FxHashMap<Span, Vec<DefinitionId>>,
+    /// The first module that defines each name, which is where the command line finds it unqualified.
+    pub homes: FxHashMap<SmolStr, ModuleId>,
 }
 
 impl Specification {
     pub fn module(&self, id: ModuleId) -> &Module {
         &self.modules[id.index()]
+    }
+
+    pub fn module_ids(&self) -> impl Iterator<Item = ModuleId> + use<> {
+        (0..self.modules.len() as u32).map(ModuleId)
+    }
+
+    pub fn definition_ids(&self) -> impl Iterator<Item = DefinitionId> + use<> {
+        (0..self.definitions.len() as u32).map(DefinitionId)
     }
 
     pub fn definition(&self, id: DefinitionId) -> &Definition {

@@ -76,8 +76,9 @@ pub fn conclude(reports: &[Report], job: Job) -> Exit {
 
 /// The arguments of the command that repeats a failure.
 fn replay(report: &Report, counterexample: &Counterexample, options: &Options) -> Option<Vec<String>> {
-    let path = report.path.display().to_string();
-    let mut arguments = vec!["run".into(), if path.starts_with('-') { format!("./{path}") } else { path }];
+    let paths = [&report.path].into_iter().chain(&report.others).map(|path| path.display().to_string());
+    let mut arguments = vec!["run".into()];
+    arguments.extend(paths.map(|path| if path.starts_with('-') { format!("./{path}") } else { path }));
     let RunRequest { expression, inputs, choices } = counterexample.replay.as_ref()?;
     arguments.extend(expression.iter().flat_map(|expression| ["-e".into(), expression.clone()]));
     arguments.extend(inputs.iter().flat_map(|(name, value)| ["--set".into(), format!("{name}={value}")]));

@@ -28,6 +28,21 @@ pub struct Module {
     pub annotations: Annotations,
 }
 
+impl Module {
+    /// An empty `DEFAULT`, whose text starts at `start`.
+    pub fn flat(start: Span) -> Module {
+        Module {
+            kind: ModuleKind::Flat,
+            name: Identifier { text: "DEFAULT".into(), span: start },
+            superclasses: Vec::new(),
+            imports: Vec::new(),
+            exports: None,
+            items: Vec::new(),
+            annotations: Annotations::default(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Import {
     pub module: Identifier,

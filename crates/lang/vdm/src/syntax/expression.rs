@@ -86,6 +86,8 @@ pub enum ExprKind {
     SelfObject,
     /// The expression's resolution is the constructor, if one is called.
     New(TypeExpr, Vec<Expr>),
+    /// `new C!()`, on the command line: an object for which no constructor has run.
+    RawObject(TypeExpr),
     IsOfClass(TypeExpr, Box<Expr>),
     IsOfBaseClass(TypeExpr, Box<Expr>),
     SameClass(Box<Expr>, Box<Expr>),
@@ -166,6 +168,13 @@ macro_rules! operators {
         }
 
         impl $name {
+            pub fn from_text(text: &str) -> Option<Self> {
+                match text {
+                    $($text => Some($name::$variant),)*
+                    _ => None,
+                }
+            }
+
             pub fn text(self) -> &'static str {
                 match self {
                     $($name::$variant => $text,)*

@@ -40,6 +40,14 @@ pub enum Dialect {
     Rt,
 }
 
+impl Dialect {
+    pub const ALL: [Dialect; 3] = [Dialect::Sl, Dialect::Pp, Dialect::Rt];
+
+    pub fn extension(self) -> &'static str {
+        ["vdmsl", "vdmpp", "vdmrt"][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Release {
     Classic,

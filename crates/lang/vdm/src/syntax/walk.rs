@@ -101,7 +101,7 @@ impl<'a> Nodes<'a> {
         use ExprKind::*;
         match &expr.kind {
             Literal(_) | Name(_) | Old(_) | Undefined | NotYetSpecified | SubclassResponsibility => self,
-            SelfObject | History(..) | ThreadId | Time => self,
+            RawObject(_) | SelfObject | History(..) | ThreadId | Time => self,
             Unary(_, a) | Token(a) | Field(a, _) | Select(a, _) | Instantiate(a, _) => self.exprs([&**a]),
             Is(a, _) | Narrow(a, _) | IsOfClass(_, a) | IsOfBaseClass(_, a) => self.exprs([&**a]),
             Binary(_, a, b) | Range(a, b) | SameClass(a, b) | SameBaseClass(a, b) => self.exprs([&**a, b]),
@@ -181,5 +181,21 @@ impl Contract {
     /// The expressions of `pre`, `post` and `errs`.
     pub fn clauses(&self) -> impl Iterator<Item = &Expr> {
         self.pre.iter().chain(&self.post).chain(self.errors.iter().flat_map(|case| [&case.condition, &case.result]))
+    }
+}
+
+impl TypeExpr {
+    pub fn children(&self) -> Vec<&TypeExpr> {
+        use TypeKind::*;
+        match &self.kind {
+            Basic(_) | Quote(_) | Name(_) | Parameter(_) | Void | Any => Vec::new(),
+            Record(_, fields) => fields.iter().map(|field| &field.ty).collect(),
+            Union(parts) | Product(parts) => parts.iter().collect(),
+            Optional(inner) | Bracket(inner) | Set { element: inner, .. } | Seq { element: inner, .. } => vec![inner],
+            Map { from, to, .. } => vec![from, to],
+            Function { parameters, result, .. } | Operation { parameters, result } => {
+                parameters.iter().chain([&**result]).collect()
+            }
+        }
     }
 }

@@ -12,14 +12,21 @@ enum Level {
     Prefix,
 }
 
+/// Whether to write the module before a name that it defines.
+type Qualifies<'a> = &'a dyn Fn(ModuleId, &str) -> bool;
+
 impl Types {
     /// The type as it is written in `module`: the names of other modules are qualified.
     pub fn display(&self, ty: &Type, module: Option<ModuleId>) -> String {
-        self.text(ty, module, Level::Function)
+        self.display_with(ty, &|owner, _| self.module_names[owner.index()] != "DEFAULT" && module != Some(owner))
     }
 
-    fn text(&self, ty: &Type, module: Option<ModuleId>, least: Level) -> String {
-        let at = |ty: &Type, level| self.text(ty, module, level);
+    pub fn display_with(&self, ty: &Type, qualifies: Qualifies) -> String {
+        self.text(ty, qualifies, Level::Function)
+    }
+
+    fn text(&self, ty: &Type, qualifies: Qualifies, least: Level) -> String {
+        let at = |ty: &Type, level| self.text(ty, qualifies, level);
         let list =
             |types: &[Type], separator, level| types.iter().map(|ty| at(ty, level)).collect::<Vec<_>>().join(separator);
         let arrow = |signature: &Signature, arrow| {
@@ -39,7 +46,7 @@ impl Types {
                 let declared = self.declared(*id);
                 let owner = &self.module_names[declared.module.index()];
                 let mark = if matches!(ty, Type::Maximal(_)) && declared.has_invariant { "!" } else { "" };
-                if owner == "DEFAULT" || module == Some(declared.module) {
+                if !qualifies(declared.module, &declared.name) {
                     atom(format!("{}{mark}", declared.name))
                 } else {
                     atom(format!("{owner}`{}{mark}", declared.name))

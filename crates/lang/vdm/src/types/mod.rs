@@ -72,15 +72,27 @@ impl Type {
     pub const REAL: Type = Type::Basic(Basic::Real);
 
     pub fn set(element: Type) -> Type {
-        Type::Set { element: Arc::new(element), non_empty: false }
+        Type::set_of(element, false)
+    }
+
+    pub fn set_of(element: Type, non_empty: bool) -> Type {
+        Type::Set { element: Arc::new(element), non_empty }
     }
 
     pub fn seq(element: Type) -> Type {
-        Type::Seq { element: Arc::new(element), non_empty: false }
+        Type::seq_of(element, false)
+    }
+
+    pub fn seq_of(element: Type, non_empty: bool) -> Type {
+        Type::Seq { element: Arc::new(element), non_empty }
     }
 
     pub fn map(from: Type, to: Type) -> Type {
-        Type::Map { from: Arc::new(from), to: Arc::new(to), injective: false }
+        Type::map_of(from, to, false)
+    }
+
+    pub fn map_of(from: Type, to: Type, injective: bool) -> Type {
+        Type::Map { from: Arc::new(from), to: Arc::new(to), injective }
     }
 
     pub fn function(parameters: Vec<Type>, result: Type, total: bool) -> Type {
@@ -112,6 +124,24 @@ impl Type {
             Type::Union(members) => members,
             Type::Never => &[],
             _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Of a function type or an operation type. Names are not opened.
+    pub fn signature(&self) -> Option<&Arc<Signature>> {
+        match self {
+            Type::Function { signature, .. } | Type::Operation(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
+    /// The types directly within this one. Names are not opened.
+    pub fn children(&self) -> Vec<&Type> {
+        match self {
+            Type::Union(parts) | Type::Product(parts) => parts.iter().collect(),
+            Type::Set { element, .. } | Type::Seq { element, .. } => vec![element],
+            Type::Map { from, to, .. } => vec![from, to],
+            _ => self.signature().iter().flat_map(|it| it.parameters.iter().chain([&it.result])).collect(),
         }
     }
 
@@ -163,7 +193,7 @@ pub enum Shape {
     Record(Vec<RecordField>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RecordField {
     pub name: Option<SmolStr>,
     pub ty: Type,

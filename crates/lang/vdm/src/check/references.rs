@@ -1,0 +1,248 @@
+//! Names, fields and instantiations: the expressions that can stand for a definition.
+
+use std::sync::Arc;
+
+use verif_source::{Diagnostic, Span};
+
+use super::context::State;
+use super::expressions::{expression, record};
+use super::{Checker, counted, declarations, names, signatures};
+use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution};
+use crate::syntax::{Dialect, Expr, ExprKind, ModuleKind, Name, Release};
+use crate::types::Type;
+
+/// How a name is used.
+#[derive(Clone, Copy, Default)]
+pub struct Use<'a> {
+    /// The types of what it is applied to, which choose among overloads.
+    pub arguments: Option<&'a [Type]>,
+    /// The types in brackets after it.
+    pub instance: Option<&'a [Type]>,
+}
+
+/// Checks an expression that is applied to these arguments, or to none.
+pub fn reference(c: &mut Checker, e: &Expr, arguments: Option<&[Type]>) -> Type {
+    used(c, e, Use { arguments, instance: None })
+}
+
+pub fn used(c: &mut Checker, e: &Expr, usage: Use) -> Type {
+    let ty = match &e.kind {
+        ExprKind::Name(name) => named(c, e, name, usage),
+        ExprKind::Field(whole, name) => field(c, e, whole, name, usage),
+        _ if usage.instance.is_some() => c.error(e.span, "only the name of a polymorphic function can take types"),
+        ExprKind::Old(name) => old(c, e, name),
+        ExprKind::Instantiate(function, types) => {
+            let types = declarations::meanings(c, types);
+            used(c, function, Use { instance: Some(&types), ..usage })
+        }
+        _ => return expression(c, e),
+    };
+    record(c, e, ty)
+}
+
+fn named(c: &mut Checker, e: &Expr, name: &Name, usage: Use) -> Type {
+    let is_result = name.text == "RESULT" && name.module.is_none();
+    let meanings =
+        if is_result && c.context.result.is_some() { vec![Resolution::Result] } else { names::meanings(c, name) };
+    match meanings[..] {
+        [] if is_result => {
+            return c
+                .error(name.span, "`RESULT` exists only in the postcondition of an explicit definition with a result");
+        }
+        [] => return names::unknown(c, name, false),
+        _ => {}
+    }
+    let Some(meaning) = choose(c, &meanings, name, usage.arguments) else { return Type::Never };
+    c.spec.tables.resolutions[e.id.index()] = Some(meaning);
+    if let Resolution::Local(binder) | Resolution::Value(_, binder) = meaning {
+        c.unused_binders.remove(&binder);
+    }
+    if let Some(id) = meaning.definition() {
+        names::admit(c, id, name);
+        if let Some(problem) = unreachable(c, meaning, id, usage) {
+            return c.error(name.span, format!("`{name}` {problem}"));
+        }
+    }
+    instance(c, e, name, meaning, usage)
+}
+
+/// Why a name that is in scope cannot be used here without an object.
+fn unreachable(c: &Checker, meaning: Resolution, id: DefinitionId, usage: Use) -> Option<&'static str> {
+    let (definition, context) = (c.spec.definition(id), &c.context);
+    let is_variable = matches!(meaning, Resolution::Variable(_) | Resolution::State(_));
+    let needs_object = !definition.modifiers.is_static
+        && match meaning {
+            Resolution::Callable(_) => {
+                names::is_operation(c, id) || c.spec.release == Release::Classic && !context.is_script
+            }
+            _ => is_variable,
+        };
+    let has_object = context.has_object && c.spec.types.is_subclass(context.module, definition.module);
+    // A system gives priorities to operations by their names.
+    let is_only_named =
+        !is_variable && usage.arguments.is_none() && c.spec.module(context.module).kind == ModuleKind::System;
+    if is_variable && context.state == State::Hidden {
+        Some("is a variable, which only an operation can use")
+    } else if is_variable && c.spec.dialect == Dialect::Sl && definition.module != context.module && !context.is_script
+    {
+        Some("is the state of another module")
+    } else if needs_object && !has_object && !is_only_named {
+        Some("is not static, so it needs an object")
+    } else {
+        None
+    }
+}
+
+fn old(c: &mut Checker, e: &Expr, name: &Name) -> Type {
+    let meanings = names::members(
+        c,
+        name.module.as_ref().and_then(|it| c.modules.get(it).copied()).unwrap_or(c.context.module),
+        &name.text,
+    );
+    match meanings[..] {
+        _ if c.context.state != State::CurrentAndOld => {
+            c.error(e.span, format!("`{name}~` can be used only in the postcondition of an operation"))
+        }
+        [meaning @ (Resolution::Variable(id) | Resolution::State(id))] => {
+            names::admit(c, id, name);
+            c.spec.tables.resolutions[e.id.index()] = Some(meaning);
+            match unreachable(c, meaning, id, Use::default()) {
+                Some(problem) => c.error(name.span, format!("`{name}` {problem}")),
+                None => signatures::type_of(c, meaning),
+            }
+        }
+        [] if c.locals.get(&name.text).is_none() => names::unknown(c, name, false),
+        _ => c.error(e.span, format!("`{name}` is no state variable, so it has no old value")),
+    }
+}
+
+/// The overload that the arguments call for: the nearest that they certainly fit, else the nearest that they may.
+pub fn choose(c: &mut Checker, meanings: &[Resolution], name: &Name, arguments: Option<&[Type]>) -> Option<Resolution> {
+    let owner = |meaning: &Resolution| meaning.definition().map(|id| c.spec.definition(id));
+    let problem = match (meanings, arguments) {
+        ([] | [_], _) => return meanings.first().copied(),
+        ([first, second, ..], None) => {
+            let is_system = c.spec.module(c.context.module).kind == ModuleKind::System;
+            if is_system || owner(first).map(|it| it.module) != owner(second).map(|it| it.module) {
+                return Some(*first);
+            }
+            format!("`{name}` is overloaded, and has no arguments here to say which is meant")
+        }
+        (_, Some(arguments)) => {
+            let (types, parameters) = (&c.spec.types, |it| signatures::type_of(c, it).signature().cloned());
+            let takes = |meaning: &&Resolution, fit: &dyn Fn(&Type, &Type) -> bool| {
+                parameters(**meaning).is_some_and(|it| {
+                    it.parameters.len() == arguments.len()
+                        && arguments.iter().zip(&it.parameters).all(|(a, b)| fit(a, b))
+                })
+            };
+            let certain = meanings.iter().find(|it| takes(it, &|a, b| types.is_subtype(a, b)));
+            if let Some(found) = certain.or_else(|| meanings.iter().find(|it| takes(it, &|a, b| types.overlaps(a, b))))
+            {
+                return Some(*found);
+            }
+            let shown: Vec<_> = arguments.iter().map(|ty| c.show(ty)).collect();
+            format!("no `{name}` takes {}", if shown.is_empty() { "no arguments".into() } else { shown.join(" and ") })
+        }
+    };
+    let mut error = Diagnostic::error(name.span, problem);
+    error.labels.extend(meanings.iter().filter_map(owner).map(|it| (it.at, format!("this is {}", c.show(&it.ty)))));
+    c.report(error);
+    None
+}
+
+/// The type of a name at this use: with its type parameters replaced, and with the results of its overrides.
+fn instance(c: &mut Checker, e: &Expr, name: &Name, meaning: Resolution, usage: Use) -> Type {
+    let parameters = meaning.definition().map_or(&[][..], |id| &c.spec.definition(id).type_parameters);
+    let arguments = usage.instance.unwrap_or_default();
+    if parameters.len() != arguments.len() {
+        let error = |message: String| Diagnostic::error(name.span, message);
+        return c.report(match (parameters.len(), arguments.len()) {
+            (0, _) => error(format!("`{name}` is not polymorphic, so it takes no types")),
+            (_, 0) => error(format!("`{name}` is polymorphic, and needs its types"))
+                .help(format!("write them in brackets, as in `{name}[nat]`")),
+            (wanted, given) => error(format!("`{name}` takes {}, not {given}", counted(wanted, "type"))),
+        });
+    }
+    let mut ty = signatures::type_of(c, meaning);
+    if !arguments.is_empty() {
+        ty = ty.substitute(parameters, arguments);
+        c.spec.tables.type_arguments.insert(e.id, arguments.to_vec());
+    }
+    if let (Resolution::Callable(id), None) = (meaning, &name.module)
+        && let Type::Function { signature, .. } | Type::Operation(signature) = &mut ty
+        && signature.result != Type::Void
+    {
+        for other in c.overriders.get(&id).into_iter().flatten().map(|&other| c.spec.definition(other)) {
+            let result =
+                other.ty.signature().map_or(Type::Void, |it| it.result.substitute(&other.type_parameters, arguments));
+            if result != Type::Void && !c.spec.types.is_subtype(&result, &signature.result) {
+                Arc::make_mut(signature).result = Type::union([signature.result.clone(), result]);
+            }
+        }
+    }
+    ty
+}
+
+/// The type of a field in the records among the alternatives, if one has it.
+pub fn record_field(c: &mut Checker, ty: &Type, name: &str, span: Span) -> Option<Type> {
+    let (records, types): (Vec<_>, Vec<_>) =
+        c.spec.types.field(ty, name).into_iter().map(|it| (it.0, it.2.clone())).unzip();
+    records.iter().for_each(|&id| names::open(c, id, span));
+    (!records.is_empty()).then(|| Type::union(types))
+}
+
+pub fn no_field(c: &mut Checker, ty: &Type, name: &str, span: Span) -> Type {
+    let types = &c.spec.types;
+    let (records, classes) = (types.records(ty), types.classes(ty));
+    let fields = records.iter().flat_map(|&id| types.fields(id)).filter_map(|field| field.name.as_ref());
+    let members =
+        classes.iter().flat_map(|&it| types.ancestors(it)).flat_map(|it| c.namespaces[it.index()].names.keys());
+    let kind = if classes.is_empty() { "field" } else { "member" };
+    let mut error = Diagnostic::error(span, format!("{} has no {kind} `{name}`", c.show(ty)));
+    error.help = match types.tuple_part(ty, 1) {
+        Some(_) => Some("the parts of a tuple are `.#1`, `.#2` and so on".into()),
+        None => names::suggestion(c, name, fields.chain(members)),
+    };
+    c.report(error)
+}
+
+fn field(c: &mut Checker, e: &Expr, whole: &Expr, name: &Name, usage: Use) -> Type {
+    let (ty, errors) = (expression(c, whole), c.errors.len());
+    let mut results: Vec<_> = record_field(c, &ty, &name.text, name.span).into_iter().collect();
+    let mut members = Vec::new();
+    for class in c.spec.types.classes(&ty) {
+        let meanings = owner(c, class, name).map_or(Vec::new(), |owner| names::members(c, owner, &name.text));
+        if let Some(meaning) = choose(c, &meanings, name, usage.arguments) {
+            meaning.definition().into_iter().for_each(|id| names::admit(c, id, name));
+            results.push(instance(c, e, name, meaning, usage));
+            members.push((class, meaning));
+        }
+    }
+    if !members.is_empty() {
+        c.spec.tables.members.insert(e.id, members);
+    }
+    if c.spec.types.is_formless(&ty) {
+        results.push(if ty == Type::Never { ty.clone() } else { Type::Any });
+    }
+    if results.is_empty() && c.errors.len() == errors {
+        no_field(c, &ty, &name.text, name.span)
+    } else {
+        Type::union(results)
+    }
+}
+
+/// Where to look for a member of an object of `class`: a qualifier must name one of its ancestors.
+fn owner(c: &Checker, class: ModuleId, name: &Name) -> Option<ModuleId> {
+    let Some(qualifier) = &name.module else { return Some(class) };
+    c.modules.get(qualifier).copied().filter(|&owner| c.spec.types.is_subclass(class, owner))
+}
+
+/// All that a checked expression can stand for.
+pub fn referents(c: &Checker, e: &Expr) -> Vec<Resolution> {
+    c.spec.resolution(e).into_iter().chain(c.spec.members(e).iter().map(|member| member.1)).collect()
+}
+
+pub fn is_constructor(c: &Checker, id: DefinitionId) -> bool {
+    matches!(c.spec.definition(id).kind, DefinitionKind::Constructor(_))
+}
