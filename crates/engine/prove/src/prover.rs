@@ -1,5 +1,7 @@
 //! Puts a procedure's conditions to the solver: all at once, and one by one only where that fails.
 
+use std::cell::OnceCell;
+
 use verif_ir::{CallGraph, Map, Op, ProcedureId, Program, Set, Term, Type, Value, Var};
 use verif_smt::theory::{Query, Universe};
 use verif_smt::{Answer, Effort, Halt, Solver};
@@ -17,6 +19,9 @@ const SINGLE_EFFORT: Effort = Effort(4_000_000);
 const FIRST_DEPTHS: [u32; 2] = [1, 2];
 const FURTHER_DEPTHS: [u32; 3] = [3, 4, 6];
 
+/// How many of the procedures that one reaches have their records told apart in its proofs.
+const MOST_PROCEDURES: usize = 300;
+
 const BATCH: usize = 16;
 
 /// Countermodels are first looked for among sequences of this length.
@@ -27,13 +32,24 @@ pub struct Context<'a> {
     pub program: &'a Program,
     pub graph: CallGraph,
     pub(crate) definitions: Definitions<'a>,
-    pub(crate) universe: Universe,
+    /// For each procedure, that of its own text.
+    universes: Vec<OnceCell<Universe>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(program: &'a Program) -> Self {
         let graph = CallGraph::new(program);
-        Context { program, definitions: Definitions::new(program, &graph), graph, universe: Universe::of(program) }
+        let universes = vec![OnceCell::new(); program.procedures.len()];
+        Context { program, definitions: Definitions::new(program, &graph), graph, universes }
+    }
+
+    /// The boxes that a proof within the procedure can tell apart.
+    fn universe(&self, id: ProcedureId) -> Universe {
+        let mut whole = Universe::default();
+        for id in self.graph.around([id], MOST_PROCEDURES) {
+            whole.extend(self.universes[id.0].get_or_init(|| Universe::of(self.program, id)));
+        }
+        whole
     }
 }
 
@@ -84,7 +100,7 @@ impl<'a> Problem<'a> {
         loops: Loops,
         is_wanted: &dyn Fn(Claim) -> bool,
     ) -> Self {
-        Problem::of(Evaluator::new(context, annotations), id, loops, is_wanted)
+        Problem::of(Evaluator::new(context, id, annotations), id, loops, is_wanted)
     }
 
     fn of(mut evaluator: Evaluator<'a>, id: ProcedureId, loops: Loops, is_wanted: &dyn Fn(Claim) -> bool) -> Self {
@@ -180,13 +196,13 @@ impl Prover<'_> {
         is_wanted: &dyn Fn(Claim) -> bool,
     ) -> Result<Option<Vec<usize>>, Halt> {
         let switches = Vec::from_iter(annotations.iter().map(|_| Var::new("switch", Type::Bool)));
-        let mut evaluator = Evaluator::new(self.context, annotations);
+        let mut evaluator = Evaluator::new(self.context, id, annotations);
         evaluator.switches.clone_from(&switches);
         let Problem { mut evaluator, goals, .. } = Problem::of(evaluator, id, Loops::Cut, is_wanted);
         if goals.is_empty() {
             return Ok(Some(Vec::new()));
         }
-        Query::scoped(self.solver, &self.context.universe, &mut evaluator, |query| {
+        Query::scoped(self.solver, &self.context.universe(id), &mut evaluator, |query| {
             query.assume(&switches);
             let answer = deepen(query, &Term::or(goals.into_values()), &FIRST_DEPTHS, JOINT_EFFORT.times(self.budget))?;
             Ok((answer == Answer::Unsat).then(|| query.core().to_vec()))
@@ -197,7 +213,7 @@ impl Prover<'_> {
     fn refutes(&mut self, formula: &Term, evaluator: &mut Evaluator, effort: Effort) -> Result<bool, Halt> {
         let ask = |query: &mut Query| deepen(query, formula, &FIRST_DEPTHS, effort.times(self.budget));
         Ok(formula.as_bool() == Some(false)
-            || Query::scoped(self.solver, &self.context.universe, evaluator, ask)? == Answer::Unsat)
+            || Query::scoped(self.solver, &self.context.universe(evaluator.subject), evaluator, ask)? == Answer::Unsat)
     }
 
     pub(crate) fn refutes_at_once(&mut self, formula: &Term, evaluator: &mut Evaluator) -> Result<bool, Halt> {
@@ -207,7 +223,7 @@ impl Prover<'_> {
     /// Looks for values of the variables that satisfy the formula.
     pub(crate) fn find(&mut self, formula: &Term, vars: &[Var], evaluator: &mut Evaluator) -> Result<Finding, Halt> {
         let effort = JOINT_EFFORT.times(self.budget);
-        Query::scoped(self.solver, &self.context.universe, evaluator, |query| {
+        Query::scoped(self.solver, &self.context.universe(evaluator.subject), evaluator, |query| {
             vars.iter().for_each(|var| query.mention(var));
             if deepen(query, formula, &[&FIRST_DEPTHS[..], &FURTHER_DEPTHS[..2]].concat(), effort)? == Answer::Unsat
                 || query.is_refuted_over_numbers(formula, effort)?
@@ -262,7 +278,7 @@ impl Prover<'_> {
 
     fn batch(&mut self, mut open: Map<Claim, Term>, evaluator: &mut Evaluator) -> Result<Suspects, Halt> {
         let (effort, mut allowed) = (JOINT_EFFORT.times(self.budget), Set::default());
-        Query::scoped(self.solver, &self.context.universe, evaluator, |query| {
+        Query::scoped(self.solver, &self.context.universe(evaluator.subject), evaluator, |query| {
             if !open.is_empty() {
                 let any = Term::or(open.values().cloned());
                 open.values().for_each(|goal| query.mention(goal));
@@ -291,7 +307,7 @@ impl Prover<'_> {
         is_real: &dyn Fn(&Countermodel) -> bool,
     ) -> Result<Verdict, Halt> {
         let (goal, effort) = (problem.goals[&claim].clone(), SINGLE_EFFORT.times(self.budget));
-        Query::scoped(self.solver, &self.context.universe, &mut problem.evaluator, |query| {
+        Query::scoped(self.solver, &self.context.universe(problem.id), &mut problem.evaluator, |query| {
             let reader = Reader::new(self.context.program, problem.id, &problem.conditions.abstractions, &goal, query);
             let mut answer = deepen(query, &goal, &FIRST_DEPTHS, effort)?;
             if answer == Answer::Sat {

@@ -119,6 +119,12 @@ fn within_range(var: &Var, low: Term, high: Term, body: &Term) -> Term {
     if !body.mentions(var) {
         return Term::or([high.at_most(&low), body.clone()]);
     }
+    // So that a language that counts from 1 says of each index what is said of each item.
+    if low == Term::int(1) {
+        let from_zero = var.fresh();
+        let body = body.replace(var, &from_zero.plus(&low));
+        return within_range(&from_zero, Term::int(0), high.minus(&low), &body);
+    }
     let (var, body) = canonical(var, body);
     Term::over_range(Quantifier::Forall, var, low, high, body)
 }
@@ -144,7 +150,15 @@ fn forall(var: &Var, source: &Term, body: &Term) -> Term {
         Some((Op::Range, [low, high])) => within_range(var, low.clone(), high.clone(), body),
         Some((Op::Values, [map])) => map.domain().every(|key| at(&map.lookup(key))),
         Some((Op::Slice, [seq, from, to])) => seq.every_index(|i| i.within(from, to).implies(&at(&seq.at(i)))),
-        Some((Op::Coerce(_), [inner])) if *inner.ty() != Type::Any => inner.every(|item| at(&item.coerce(var.ty()))),
+        Some((Op::Coerce(Type::Seq(_)), [inner])) if *inner.ty() != Type::Any => {
+            inner.every(|item| at(&item.coerce(var.ty())))
+        }
+        // The variable keeps the narrower type, in which more is plain.
+        Some((Op::Coerce(_), [inner]))
+            if *inner.ty() != Type::Any && source.narrowed_from().is_none_or(Term::shows_layer) =>
+        {
+            inner.every(|item| item.is_of(var.ty()).implies(&at(&item.coerce(var.ty()))))
+        }
         Some((Op::Ite, [condition, a, b])) if a.shows_layer() || b.shows_layer() => {
             Term::and([condition.implies(&over(a)), Term::or([condition.clone(), over(b)])])
         }

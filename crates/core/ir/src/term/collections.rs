@@ -1,8 +1,8 @@
 //! Simplification of sets, maps and the operators on whole sequences.
 //!
 //! What is left of a `Member` or a `Lookup` looks into a collection that is not made of others. Each rule holds even
-//! outside an operator's domain, if there `Lookup` gives one fixed value of its type, a `Coerce` of a set gives the
-//! coerced elements, and a `Coerce` of a map or `FromPairs` keeps one of the pairs for each key.
+//! outside an operator's domain, if there `Lookup` gives what null unboxes to, and `FromPairs` keeps one of the pairs
+//! for each key.
 
 use rustc_hash::FxHashMap;
 
@@ -134,12 +134,6 @@ fn domain(map: &Term) -> Option<Term> {
     })
 }
 
-/// The only value of type `from` that a coercion can have turned into `value`, if it certainly did so.
-fn preimage(value: &Term, from: &Type) -> Option<Term> {
-    let back = from.widens_to(value.ty()).then(|| value.coerce(from))?;
-    (back.coerce(value.ty()) == *value).then_some(back)
-}
-
 /// Looks for one element or key in a collection, whose parts may be shared.
 struct Search<'a> {
     item: &'a Term,
@@ -162,10 +156,8 @@ impl Search<'_> {
             Some((Op::Ite, [condition, a, b])) if a.shows_layer() || b.shows_layer() => {
                 Term::ite(condition, &self.member(a), &self.member(b))
             }
-            Some((Op::Coerce(_), [inner]))
-                if let Some(back) = inner.ty().member().and_then(|ty| preimage(item, ty)) =>
-            {
-                inner.contains(&back)
+            Some((Op::Coerce(_), [inner])) if let Some(from) = inner.ty().member() => {
+                Term::and([item.is_of(from), inner.contains(&item.coerce(from))])
             }
             _ if set.shows_layer() => set.some(|other| other.equals(item)),
             _ => Term::app(Op::Member, [item.clone(), set.clone()]),
@@ -194,11 +186,12 @@ impl Search<'_> {
             (_, Some((Op::Ite, [condition, a, b]))) if a.shows_layer() || b.shows_layer() => {
                 Term::ite(condition, &self.lookup(a), &self.lookup(b))
             }
-            (_, Some((Op::Coerce(_), [inner])))
-                if let Type::Map(from) = inner.ty()
-                    && let Some(back) = preimage(key, &from.0) =>
-            {
-                Term::ite(&inner.domain().contains(&back), &inner.lookup(&back).coerce(&parts.1), &outside())
+            (_, Some((Op::Coerce(_), [inner]))) if let Type::Map(from) = inner.ty() => {
+                let value = inner.lookup(&key.coerce(&from.0)).coerce(&parts.1);
+                match map.narrowed_from() {
+                    Some(_) => value,
+                    None => Term::ite(&self.member(&map.domain()), &value, &outside()),
+                }
             }
             _ => Term::app(Op::Lookup, [map.clone(), key.clone()]),
         };

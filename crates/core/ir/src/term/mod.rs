@@ -1,6 +1,7 @@
 //! Terms: interned, typed and free of effects.
 
 mod binders;
+mod coercion;
 mod collections;
 mod reals;
 mod replace;

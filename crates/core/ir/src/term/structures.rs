@@ -1,14 +1,15 @@
 //! Simplification of sequences, records and boxes.
 //!
 //! Each rule holds even where an operator is outside its domain, if there `Update` changes nothing, `Repeat` is empty,
-//! and `At`, `Get` and unboxing give some fixed value. So a solver may be told what is true of the simplified terms.
+//! `At` and `Get` give what null unboxes to, and so does unboxing with the wrong tag. So a solver may be told what is
+//! true of the simplified terms.
 //!
 //! What is left of a `Coerce` does one thing: it puts on or takes off the outermost box, or converts a collection's
 //! elements. A real that is no integer coerces to its floor.
 
 use std::sync::Arc;
 
-use super::{Term, collections, reals};
+use super::{Term, coercion, collections, reals};
 use crate::{FunctionBody, Name, Op, Tag, Type, Value};
 
 /// A longer `Repeat` is not written out.
@@ -26,6 +27,9 @@ pub(super) fn simplify(op: &Op, operands: &[Term]) -> Option<Term> {
         (Op::At, [_, index], Some((Op::Seq(_), items))) => items.get(small(index)?)?.clone(),
         (Op::At, [_, index], Some((Op::Update, [seq, at, _]))) if at.equals(index).as_bool() == Some(false) => {
             seq.at(index)
+        }
+        (Op::At, [seq, index], Some((Op::Coerce(Type::Seq(element)), _))) => {
+            seq.narrowed_from()?.at(index).coerce(element)
         }
         (Op::Update, [_, index, new], Some((literal @ Op::Seq(_), items))) => {
             let mut items = items.to_vec();
@@ -193,22 +197,7 @@ impl Term {
                 _ => step(layer(to), self.clone()).coerce(to),
             },
             (Type::Seq(_), Type::Seq(_)) | (Type::Set(_), Type::Set(_)) | (Type::Map(_), Type::Map(_)) => {
-                let literal = |op: Op, items: &[Term], types: &[&Type]| {
-                    let items = items.iter().zip(types.iter().cycle()).map(|(item, ty)| item.coerce(ty));
-                    Term::app(op, Vec::from_iter(items))
-                };
-                match (self.as_app(), to) {
-                    (Some((Op::Seq(_), items)), Type::Seq(ty)) => literal(Op::Seq(Type::clone(ty)), items, &[ty]),
-                    (Some((Op::SetOf(_), items)), Type::Set(ty)) => literal(Op::SetOf(Type::clone(ty)), items, &[ty]),
-                    (Some((Op::MapOf(key, _), items)), Type::Map(to)) if key.widens_to(&to.0) || items.len() <= 2 => {
-                        literal(Op::MapOf(to.0.clone(), to.1.clone()), items, &[&to.0, &to.1])
-                    }
-                    (Some((Op::Repeat, [item, n])), Type::Seq(ty)) => {
-                        Term::app(Op::Repeat, [item.coerce(ty), n.clone()])
-                    }
-                    (Some((Op::Coerce(between), [inner])), _) if inner.ty().widens_to(between) => inner.coerce(to),
-                    _ => step(to.clone(), self.clone()),
-                }
+                coercion::collection(self, to)
             }
             (Type::Int, Type::Real) => Term::simplify(Op::ToReal, vec![self.clone()]),
             (Type::Real, Type::Int) => Term::simplify(Op::Floor, vec![self.clone()]),

@@ -22,6 +22,7 @@ pub(super) struct Heaps<'a> {
     /// The reference that each heap allocates next.
     next: FxHashMap<Term, Term>,
     allocated: FxHashSet<Term>,
+    fields: FxHashMap<(Term, Name), Term>,
     /// For a heap that differs from an earlier one only in some fields: that one, those fields, and the event.
     framed: FxHashMap<Term, (Term, Vec<Name>, usize)>,
 }
@@ -55,8 +56,8 @@ fn some_element(seq: &Term, test: impl FnOnce(&Term) -> Term) -> Term {
 
 impl<'a> Heaps<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let (now, times, next, allocated, framed) = Default::default();
-        Heaps { program, now, times, next, allocated, framed }
+        let (now, times, next, allocated, fields, framed) = Default::default();
+        Heaps { program, now, times, next, allocated, fields, framed }
     }
 
     pub fn begin_event(&mut self) {
@@ -79,6 +80,7 @@ impl<'a> Heaps<'a> {
                 Term::app(Op::Write, args)
             }
             Op::Read => self.read(&args[0], &args[1]),
+            Op::Get(name) if *args[0].ty() == Type::Any => self.field(&args[0], name),
             _ => Term::simplify(op.clone(), args),
         }
     }
@@ -91,6 +93,33 @@ impl<'a> Heaps<'a> {
             self.next.insert(heap.clone(), cell);
         }
         self.next[heap].clone()
+    }
+
+    /// A field that a boxed record is known to have. What writes other fields does not touch it, whichever cell that is in.
+    fn field(&mut self, record: &Term, name: &Name) -> Term {
+        let key = (record.clone(), name.clone());
+        if let Some(known) = self.fields.get(&key) {
+            return known.clone();
+        }
+        let field = match record.as_app() {
+            Some((Op::Set(written), [_, value])) if written == name => value.clone(),
+            Some((Op::Set(_), [before, _])) => self.field(before, name),
+            Some((Op::Read, [heap, cell])) => match heap.as_app() {
+                Some((Op::Write, [before, written, content])) if matches!(content.as_app(), Some((Op::Set(_), _))) => {
+                    let [old, replaced] = [cell, written].map(|cell| self.field(&self.read(before, cell), name));
+                    let new = self.field(content, name);
+                    if new == replaced { old } else { Term::ite(&cell.equals(written), &new, &old) }
+                }
+                Some((Op::Ite, [condition, a, b])) => {
+                    let [a, b] = [a, b].map(|heap| self.field(&self.read(heap, cell), name));
+                    Term::ite(condition, &a, &b)
+                }
+                _ => record.get(name),
+            },
+            _ => record.get(name),
+        };
+        self.fields.insert(key, field.clone());
+        field
     }
 
     fn read(&self, mut heap: &Term, cell: &Term) -> Term {

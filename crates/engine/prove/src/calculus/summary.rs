@@ -15,7 +15,7 @@ pub struct Summary {
 }
 
 pub fn summarise(context: &Context, id: ProcedureId) -> Vec<Summary> {
-    let mut evaluator = Evaluator::new(context, &[]);
+    let mut evaluator = Evaluator::new(context, id, &[]);
     let exits = Executor::new(&mut evaluator, id, Loops::Cut).procedure();
     let (program, result) = (context.program, context.program[id].interface.result.as_ref());
     let summaries = exits.into_iter().map(|state| Summary {

@@ -21,6 +21,8 @@ pub(super) type Values = FxHashMap<Var, Term>;
 
 pub(crate) struct Evaluator<'a> {
     pub(super) context: &'a Context<'a>,
+    /// The procedure whose claims are to be proved.
+    pub subject: ProcedureId,
     pub(super) heaps: Heaps<'a>,
     annotations: FxHashMap<(ProcedureId, Site), Vec<(usize, &'a Annotation)>>,
     /// If there are any, one for each annotation, which is assumed only where its switch is on.
@@ -39,14 +41,14 @@ struct Scope<'v> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(context: &'a Context<'a>, all: &'a [Annotation]) -> Self {
+    pub fn new(context: &'a Context<'a>, subject: ProcedureId, all: &'a [Annotation]) -> Self {
         let mut annotations: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (index, annotation) in all.iter().enumerate() {
             annotations.entry((annotation.procedure, annotation.site)).or_default().push((index, annotation));
         }
         let (switches, calls, unfoldings, steps, bound, picks) = Default::default();
         let heaps = Heaps::new(context.program);
-        Evaluator { context, heaps, annotations, switches, calls, unfoldings, steps, bound, picks }
+        Evaluator { context, subject, heaps, annotations, switches, calls, unfoldings, steps, bound, picks }
     }
 
     pub(super) fn evaluate(&mut self, term: &Term, values: &Values) -> Evaluated {

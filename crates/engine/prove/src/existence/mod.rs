@@ -27,7 +27,7 @@ struct Question<'a> {
 }
 
 fn question<'a>(context: &'a Context<'a>, existence: &Existence, is_safe: Safety<'a>) -> Option<Question<'a>> {
-    let (program, mut evaluator) = (context.program, Evaluator::new(context, &[]));
+    let (program, mut evaluator) = (context.program, Evaluator::new(context, existence.predicate, &[]));
     evaluator.calls.is_safe = Some(is_safe);
     let (given, sought) = program[existence.predicate].inputs.split_at(existence.given);
     let (given, mut leaves) = (Vec::from_iter(given.iter().map(Var::term)), Map::default());
@@ -70,8 +70,10 @@ pub fn find_unwitnessed(prover: &mut Prover, existence: &Existence, is_safe: Saf
 /// Looks for the other inputs, for these given ones. What it finds is a witness only if a run says so.
 pub fn find_witness(prover: &mut Prover, existence: &Existence, given: &[Value]) -> Result<Finding, Halt> {
     let context = prover.context;
-    let (mut evaluator, sought) =
-        (Evaluator::new(context, &[]), &context.program[existence.predicate].inputs[given.len()..]);
+    let (mut evaluator, sought) = (
+        Evaluator::new(context, existence.predicate, &[]),
+        &context.program[existence.predicate].inputs[given.len()..],
+    );
     let args = Vec::from_iter(given.iter().map(Term::literal).chain(sought.iter().map(Var::term)));
     match fitness(&mut evaluator, existence, &args) {
         Some(fitness) => prover.find(&fitness.fits, sought, &mut evaluator),

@@ -19,6 +19,15 @@ pub(super) struct Knowledge {
     pub looks: Set<(Term, Term)>,
 }
 
+/// The collection or the heap that a term looks into, and with which index.
+pub(super) fn looks(term: &Term) -> Vec<(Term, &Term)> {
+    match term.as_app() {
+        Some((Op::At | Op::Read, [whole, index]) | (Op::Member, [index, whole])) => vec![(whole.clone(), index)],
+        Some((Op::Lookup, [map, key])) => vec![(map.domain(), key)],
+        _ => Vec::new(),
+    }
+}
+
 /// Of two equal terms, the one that ranks lower stands for both.
 fn rank(term: &Term) -> (u8, u32) {
     let is_name = matches!(term.as_app(), None | Some((Op::Call(_) | Op::Pick(_), _)));
@@ -99,13 +108,7 @@ impl Knowledge {
         let mut parts = term.children().to_vec();
         parts[..outside].iter_mut().for_each(|part| *part = self.reduce(part));
         let term = if parts == term.children() { term.clone() } else { term.rebuilt(term.bound_vars(), parts) };
-        match term.as_app() {
-            Some((Op::At | Op::Read, [whole, index]) | (Op::Member, [index, whole])) => {
-                self.looks.insert((whole.clone(), index.clone()));
-            }
-            Some((Op::Lookup, [map, key])) => _ = self.looks.insert((map.domain(), key.clone())),
-            _ => {}
-        }
+        self.looks.extend(looks(&term).into_iter().map(|(whole, index)| (whole, index.clone())));
         term
     }
 

@@ -6,9 +6,9 @@ mod linear;
 
 use rustc_hash::FxHashMap;
 use verif_ir::{Op, Set, Term, Type};
-use verif_smt::theory::{Binder, Facts};
+use verif_smt::theory::{Binder, Facts, item};
 
-use knowledge::Knowledge;
+use knowledge::{Knowledge, looks};
 
 /// The formulas that are looked at for one contradiction.
 const FUEL: usize = 2_500;
@@ -57,21 +57,6 @@ fn literal(formula: &Term) -> (&Term, bool) {
     }
 }
 
-/// The collections, or heaps, that a quantifier's variable is looked up in.
-fn patterns(binder: &Binder) -> Vec<Term> {
-    let mut found = Vec::from_iter(binder.set.clone());
-    Term::visit([&binder.claim].into_iter().filter(|_| binder.set.is_none()), |term| {
-        match term.as_app() {
-            Some((Op::At | Op::Read, [whole, index]) | (Op::Member, [index, whole])) if *index == *binder.var => {
-                found.push(whole.clone());
-            }
-            _ => {}
-        }
-        true
-    });
-    found
-}
-
 /// What an atom's operators say beyond its linear sums.
 fn lemmas(atom: &Term) -> Vec<Term> {
     let (zero, mut lemmas) = (Term::int(0), Vec::new());
@@ -79,6 +64,9 @@ fn lemmas(atom: &Term) -> Vec<Term> {
         match term.as_app() {
             Some((Op::Card, [set])) => {
                 lemmas.push(Term::app(Op::Ite, [set.is_empty(), term.at_most(&zero), zero.below(term)]))
+            }
+            Some((Op::At, [seq, index])) if let Some(item) = item(seq, index) => {
+                lemmas.push(index.within(&zero, &seq.length()).implies(&term.equals(&item)));
             }
             Some((Op::Ite, [condition, ..])) => lemmas.push(Term::app(Op::Or, [condition.clone(), condition.not()])),
             Some((Op::Mul, factors)) if *term.ty() == Type::Int && factors[0].as_const().is_none() => {
@@ -213,11 +201,16 @@ impl Tableau {
         }
         let most = found.len() + MOST_ADDED;
         for (binder, is_goal) in branch.universals.iter().rev() {
-            let patterns = Vec::from_iter(patterns(binder).iter().map(|whole| branch.knowledge.reduce(whole)));
-            let looks = branch.knowledge.looks.iter().filter(|(whole, _)| patterns.contains(whole)).map(|look| &look.1);
-            let items = binder.set.iter().flat_map(|set| set.items().unwrap_or_default());
-            let guesses = branch.witnesses.iter().filter(|_| patterns.is_empty()).chain(items);
-            for value in looks.rev().chain(guesses).filter(|value| value.ty() == binder.var.ty()) {
+            let (patterns, knowledge) = (binder.patterns(looks), &mut branch.knowledge);
+            let mut values = Vec::from_iter(binder.set.iter().flat_map(|set| set.items().unwrap_or_default()).cloned());
+            for (whole, pattern) in &patterns {
+                let whole = knowledge.reduce(whole);
+                values.extend(
+                    knowledge.looks.iter().rev().filter(|look| look.0 == whole).map(|look| pattern.solve(&look.1)),
+                );
+            }
+            values.extend(branch.witnesses.iter().filter(|_| patterns.is_empty()).cloned());
+            for value in values.iter().filter(|value| value.ty() == binder.var.ty()) {
                 if found.len() < most && branch.instantiated.insert((binder.premise.clone(), value.clone())) {
                     found.push((self.instance(binder, value), *is_goal));
                 }

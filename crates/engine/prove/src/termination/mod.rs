@@ -105,7 +105,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
     fn of_group(context: &'a Context<'a>, group: &[ProcedureId], refuter: &'s mut Refuter<'p, 'a>) -> Self {
         let (mut search, members) = (Search::new(refuter), Set::from_iter(group.iter().copied()));
         for (from, &id) in group.iter().enumerate() {
-            let (procedure, mut evaluator) = (&context.program[id], Evaluator::new(context, &[]));
+            let (procedure, mut evaluator) = (&context.program[id], Evaluator::new(context, id, &[]));
             evaluator.steps.group.clone_from(&members);
             let steps = steps(&mut evaluator, id);
             let globals = context.program.globals.iter().filter(|_| procedure.is_effectful()).map(|global| &global.var);
@@ -128,7 +128,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
 
     /// Each copy of the loop is a node.
     fn of_loop(context: &'a Context<'a>, id: ProcedureId, inner: LoopId, refuter: &'s mut Refuter<'p, 'a>) -> Self {
-        let (mut search, mut evaluator) = (Search::new(refuter), Evaluator::new(context, &[]));
+        let (mut search, mut evaluator) = (Search::new(refuter), Evaluator::new(context, id, &[]));
         evaluator.steps.cycle = Some(inner);
         for (node, pass) in steps(&mut evaluator, id).into_iter().enumerate() {
             let Target::Loop { at_top, fixed } = &pass.0.target else { unreachable!("only the loop is watched") };

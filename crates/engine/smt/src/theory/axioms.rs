@@ -13,14 +13,7 @@ pub(super) fn about(term: &Term) -> Vec<Term> {
             let item = |(i, item): (usize, &Term)| Term::app(Op::At, [term.clone(), Term::int(i)]).equals(item);
             items.iter().enumerate().map(item).chain([length(term)]).collect()
         }
-        (Op::Repeat, [item, _]) => elements(term, |_| item.clone()),
-        (Op::Update, [seq, index, new]) => elements(term, |i| Term::ite(&i.equals(index), new, &seq.at(i))),
-        (Op::Concat, [a, b]) => {
-            elements(term, |i| Term::ite(&i.below(&a.length()), &a.at(i), &b.at(&i.minus(&a.length()))))
-        }
-        (Op::Slice, [seq, from, _]) => elements(term, |i| seq.at(&i.plus(&from.or_zero()))),
-        (Op::Reverse, [seq]) => elements(term, |i| seq.at(&seq.length().minus(i).minus(&Term::int(1)))),
-        (Op::Sorted, [set]) if let Some((Op::Range, [low, _])) = set.as_app() => elements(term, |i| low.plus(i)),
+        _ if is_regular(term) => [elements(term), Vec::from_iter(reboxed(term))].concat(),
         (Op::Sorted, _) => {
             let (alias, mut facts) = same_elements(term);
             let precedes = |a: Term, b: Term| if a.ty().is_number() { a.below(&b) } else { a.equals(&b).not() };
@@ -43,16 +36,7 @@ pub(super) fn about(term: &Term) -> Vec<Term> {
             };
             vec![Term::or(of_parts.into_iter().chain([is(Op::IsInteger, real)])).implies(term)]
         }
-        (Op::Coerce(to), [inner]) if is_handle(to) && *inner.ty() != Type::Any => {
-            let mut facts = to.element().map_or_else(Vec::new, |ty| elements(term, |i| inner.at(i).coerce(ty)));
-            // Boxing again what was unboxed gives the original, if its elements had the right tags.
-            if let Some((Op::Coerce(_), [original])) = inner.as_app()
-                && original.ty() == to
-            {
-                facts.push(agree(term, original).implies(&term.equals(original)));
-            }
-            facts
-        }
+        (Op::Coerce(_), _) => Vec::from_iter(reboxed(term)),
         (Op::Closure(id, signature), captured) => {
             let part = |name, index, result: &Type| Symbol::apply(name, index, result.clone(), [term.clone()]);
             let parts = captured.iter().enumerate().map(|(i, value)| part("captured", i, value.ty()).equals(value));
@@ -61,6 +45,36 @@ pub(super) fn about(term: &Term) -> Vec<Term> {
         }
         _ => Vec::new(),
     }
+}
+
+/// Boxing again what was unboxed gives the original, if its elements had the right tags.
+fn reboxed(term: &Term) -> Option<Term> {
+    let (Op::Coerce(to), [inner]) = term.as_app()? else { return None };
+    let original = inner.narrowed_from().filter(|original| original.ty() == to && is_handle(to))?;
+    Some(agree(term, original).implies(&term.equals(original)))
+}
+
+/// The item at an index within a sequence that is made of others, if a formula tells it.
+pub fn item(seq: &Term, i: &Term) -> Option<Term> {
+    if let Kind::Bound(Binder::Gather, var, parts) = seq.kind()
+        && let (Type::Seq(_), Some([image])) = (seq.ty(), parts[1].items())
+    {
+        return Some(image.replace(var, &parts[0].at(i)));
+    }
+    Some(match seq.as_app()? {
+        (Op::Repeat, [item, _]) => item.clone(),
+        (Op::Update, [seq, index, new]) => Term::ite(&i.equals(index), new, &seq.at(i)),
+        (Op::Concat, [a, b]) => Term::ite(&i.below(&a.length()), &a.at(i), &b.at(&i.minus(&a.length()))),
+        (Op::Slice, [seq, from, _]) => seq.at(&i.plus(&from.or_zero())),
+        (Op::Reverse, [seq]) => seq.at(&seq.length().minus(i).minus(&Term::int(1))),
+        (Op::Sorted, [set]) if let Some((Op::Range, [low, _])) = set.as_app() => low.plus(i),
+        (Op::Coerce(Type::Seq(element)), [inner]) if *inner.ty() != Type::Any => inner.at(i).coerce(element),
+        _ => return None,
+    })
+}
+
+fn is_regular(term: &Term) -> bool {
+    term.ty().element().is_some() && item(term, &Term::int(0)).is_some()
 }
 
 /// The fact about a term that brings in a further term of its kind.
@@ -85,16 +99,15 @@ pub(super) fn unfold(term: &Term) -> Option<Term> {
 
 /// Whether the term is a sequence whose elements' places no formula tells.
 pub(super) fn is_irregular(term: &Term) -> bool {
-    let Kind::Bound(Binder::Gather, _, parts) = term.kind() else { return false };
-    term.ty().element().is_some() && parts[1].items().is_none_or(|items| items.len() != 1)
+    matches!((term.kind(), term.ty()), (Kind::Bound(Binder::Gather, ..), Type::Seq(_))) && !is_regular(term)
 }
 
 /// The facts about a sequence that is made by a `Gather`.
 fn gathered(term: &Term) -> Option<Vec<Term>> {
     let (Kind::Bound(Binder::Gather, var, parts), Type::Seq(_)) = (term.kind(), term.ty()) else { return None };
     let [source, body] = &**parts;
-    if let Some([image]) = body.items() {
-        return Some(elements(term, |i| image.replace(var, &source.at(i))));
+    if is_regular(term) {
+        return Some(elements(term));
     }
     let (_, mut facts) = same_elements(term);
     facts.extend(sets::is_at_most_one(body).then(|| term.length().at_most(&source.length())));
@@ -115,10 +128,10 @@ fn length(seq: &Term) -> Term {
 }
 
 /// Gives a sequence its length and its elements.
-fn elements(seq: &Term, element: impl FnOnce(&Term) -> Term) -> Vec<Term> {
+fn elements(seq: &Term) -> Vec<Term> {
     // Said of the sequence itself, an instance could simplify to nothing, and be lost to the sequences that equal it.
     let ((alias, equation), i) = (sets::alias(seq), Var::new("i", Type::Int));
-    let body = alias.at(&i).equals(&element(&i));
+    let body = alias.at(&i).equals(&item(seq, &i).expect("a regular sequence"));
     let all = Term::over_range(Quantifier::Forall, i, Term::int(0), seq.length(), body);
     vec![equation, length(seq), all]
 }

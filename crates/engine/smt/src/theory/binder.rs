@@ -25,7 +25,75 @@ pub struct Binder {
     pub claim: Term,
 }
 
+/// Where a quantifier's variable is used as an index.
+#[derive(Clone, PartialEq)]
+pub struct Pattern {
+    form: Form,
+    ty: Type,
+}
+
+#[derive(Clone, PartialEq)]
+enum Form {
+    /// The variable itself, perhaps boxed.
+    Plain,
+    Plus(Term),
+    SubtractedFrom(Term),
+}
+
+impl Pattern {
+    /// `bound` are the variables of the enclosing quantifiers.
+    fn of(var: &Var, index: &Term, bound: &[Var]) -> Option<Pattern> {
+        let is_ground = |offset: &Term| bound.iter().all(|var| !offset.mentions(var));
+        let form = match (index.ty(), var.ty()) {
+            _ if !index.mentions(var) => return None,
+            (Type::Int, Type::Int) if *index != **var => match (index.minus(var), index.plus(var)) {
+                (offset, _) if is_ground(&offset) => Form::Plus(offset),
+                (_, offset) if is_ground(&offset) => Form::SubtractedFrom(offset),
+                _ => return None,
+            },
+            (wider, own)
+                if own == wider || (own.is_boxable() && own.widens_to(wider) && var.coerce(wider) == *index) =>
+            {
+                Form::Plain
+            }
+            _ => return None,
+        };
+        (form != Form::Plain || index.ty() != var.ty() || *index == **var)
+            .then(|| Pattern { form, ty: var.ty().clone() })
+    }
+
+    /// The value of the variable at which the index is this one.
+    pub fn solve(&self, index: &Term) -> Term {
+        match &self.form {
+            Form::Plain if self.ty.widens_to(index.ty()) && self.ty.is_boxable() => index.coerce(&self.ty),
+            Form::Plain => index.clone(),
+            Form::Plus(offset) => index.minus(offset),
+            Form::SubtractedFrom(offset) => offset.minus(index),
+        }
+    }
+}
+
 impl Binder {
+    /// The set that a value must be looked for in, if it is to be known as one of those that are ranged over.
+    pub fn handle(&self) -> Option<&Term> {
+        self.set.as_ref().map(|set| set.narrowed_from().unwrap_or(set)).filter(|set| !set.shows_layer())
+    }
+
+    /// The places that the variable looks into, where `looks` gives a term's places and indices.
+    pub fn patterns<P: PartialEq>(&self, mut looks: impl FnMut(&Term) -> Vec<(P, &Term)>) -> Vec<(P, Pattern)> {
+        let (mut bound, mut found) = (vec![self.var.clone()], Vec::new());
+        let membership = self.handle().map(|_| self.covers(&self.var));
+        Term::visit([membership.as_ref().unwrap_or(&self.claim)], |term| {
+            bound.extend(term.bound_vars().iter().cloned());
+            for (place, index) in looks(term) {
+                let pattern = Pattern::of(&self.var, index, &bound).map(|pattern| (place, pattern));
+                found.extend(pattern.filter(|pattern| !found.contains(pattern)));
+            }
+            true
+        });
+        found
+    }
+
     /// The term must be simplified.
     pub fn of(term: &Term) -> Option<Binder> {
         let (quantifier, var, range, set, body) = match term.kind() {

@@ -9,9 +9,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use verif_ir::{Deadline, Expired, IBig, Map, Op, Set, Tag, Term, Type};
 
-use super::binder::{Binder, EITHER, FALSE, Polarity, TRUE};
+use super::binder::{Binder, EITHER, FALSE, Pattern, Polarity, TRUE};
 use super::inventory::Inventory;
-use super::triggers::{PlaceId, Places, Trigger};
+use super::triggers::{PlaceId, Places};
 use super::{Universe, axioms};
 
 /// No instance is made once a query has this many terms.
@@ -62,7 +62,7 @@ impl Facts for () {
 struct Universal {
     binder: Binder,
     generation: u32,
-    triggers: Vec<Trigger>,
+    triggers: Vec<(PlaceId, Pattern)>,
     matched: FxHashSet<(usize, Term)>,
     /// For each value, the generation of its instance while that is waiting, and nothing once it is made.
     values: Map<Term, Option<u32>>,
@@ -81,7 +81,7 @@ impl Universal {
 
 /// That a value is in the handle over which a quantifier ranges, if it does so.
 fn membership(binder: &Binder, value: &Term) -> Option<Term> {
-    binder.set.as_ref().filter(|set| !set.shows_layer()).map(|set| set.contains(value))
+    binder.handle().map(|_| binder.covers(value))
 }
 
 pub(super) struct Instantiator<'a> {
@@ -317,7 +317,7 @@ impl<'a> Instantiator<'a> {
             let all = Term::and(values.iter().map(|value| binder.at(value)));
             self.fresh.push((binder.premise.implies(&all), generation, false));
         } else {
-            let triggers = self.places.triggers(&binder);
+            let triggers = binder.patterns(|term| self.places.looks(term));
             let (matched, values) = Default::default();
             self.universals.push(Universal { binder, generation, triggers, matched, values });
         }
@@ -367,8 +367,8 @@ impl<'a> Instantiator<'a> {
             let binder = &universal.binder;
             let mut values: Vec<(Term, u32)> =
                 self.seeds.iter().filter(|_| binder.set.is_none()).map(|seed| (seed.clone(), 0)).collect();
-            for (n, trigger) in universal.triggers.iter().enumerate() {
-                let indices = families.get(&self.places.family(trigger.place)).into_iter().flatten();
+            for (n, (place, trigger)) in universal.triggers.iter().enumerate() {
+                let indices = families.get(&self.places.family(*place)).into_iter().flatten();
                 let new = indices.filter(|index| universal.matched.insert((n, Term::clone(index))));
                 values.extend(new.map(|index| (trigger.solve(index), generation_of(index))));
             }

@@ -16,7 +16,8 @@ mod triggers;
 
 use verif_ir::{Op, Set, Tag, Term, Type, Var};
 
-pub use binder::Binder;
+pub use axioms::item;
+pub use binder::{Binder, Pattern};
 pub use instantiate::{Facts, Unfolding};
 pub use model::Model;
 pub use sorts::Universe;

@@ -23,13 +23,6 @@ pub(super) fn definition(term: &Term) -> Vec<Term> {
             Some((Op::FromPairs, [pairs])) => {
                 pairs.some(|pair| Term::and([pair.get(&"0".into()).equals(key), pair.get(&"1".into()).equals(&value)]))
             }
-            Some((Op::Coerce(_), [inner])) => {
-                let gives = |from: &Term| value.equals(&inner.lookup(from).coerce(value.ty()));
-                let keys = inner.domain();
-                let somewhere = keys.some(|from| Term::and([from.coerce(key.ty()).equals(key), gives(from)]));
-                let exact = keys.ty().member().filter(|from| key.ty().widens_to(from)).map(|from| key.coerce(from));
-                Term::and(exact.map(|from| keys.contains(&from).implies(&gives(&from))).into_iter().chain([somewhere]))
-            }
             _ => value.equals(&term.lookup(key)),
         }
     });
@@ -98,7 +91,8 @@ pub(super) fn about_size(size: &Term, set: &Term) -> Vec<Term> {
             (Op::Elements, [seq]) => facts.extend(of_images(size, seq, Term::clone)),
             (Op::Values, [map]) => facts.extend(of_images(size, &map.domain(), |key| map.lookup(key))),
             (Op::Coerce(Type::Set(to)), [inner]) if *inner.ty() != Type::Any => {
-                facts.extend(of_images(size, inner, |item| item.coerce(to)));
+                let keeps_all = inner.every(|item| item.is_of(to));
+                facts.extend([size.at_most(&inner.card()), iff(&inner.card().at_most(size), &keeps_all)]);
             }
             _ => {}
         },

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use verif_ir::{Map, Name, Op, Program, Set, Tag, Term, Type, Value};
+use verif_ir::{Map, Name, Op, ProcedureId, Program, Set, Tag, Term, Type, Value};
 use verif_smtlib::Writer;
 
-/// The boxed records that a program can tell apart. `Any` is a data type with a constructor for each layout, and one
+/// The boxed records that a query can tell apart. `Any` is a data type with a constructor for each layout, and one
 /// for all other records.
 #[derive(Clone, Debug, Default)]
 pub struct Universe {
@@ -18,8 +18,16 @@ pub struct Universe {
 }
 
 impl Universe {
-    pub fn of(program: &Program) -> Universe {
-        Universe::of_terms(program.procedures.iter().flat_map(|p| p.vars().map(|var| &**var).chain(p.terms())))
+    /// That of one procedure's own text.
+    pub fn of(program: &Program, id: ProcedureId) -> Universe {
+        let globals = program.globals.iter().filter(|_| program[id].is_effectful()).map(|global| &global.typing);
+        Universe::of_terms(program[id].vars().map(|var| &**var).chain(program[id].terms()).chain(globals))
+    }
+
+    pub fn extend(&mut self, other: &Universe) {
+        self.layouts.extend(other.layouts.iter().cloned());
+        self.open_fields.extend(other.open_fields.iter().cloned());
+        self.is_wide |= other.is_wide;
     }
 
     pub fn of_terms<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Universe {

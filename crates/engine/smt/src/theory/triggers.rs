@@ -3,7 +3,6 @@
 use verif_ir::{Map, Name, Op, Term, Type};
 
 use super::axioms::is_handle;
-use super::binder::Binder;
 
 /// Something that is looked into.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,25 +24,6 @@ pub(super) type PlaceId = usize;
 /// Places, in families of those that may be equal (union-find).
 #[derive(Default)]
 pub(super) struct Places(Map<Place, PlaceId>);
-
-/// A subterm that looks into `place` at `sign * var + offset`.
-#[derive(PartialEq)]
-pub(super) struct Trigger {
-    pub place: PlaceId,
-    is_negated: bool,
-    offset: Option<Term>,
-}
-
-impl Trigger {
-    /// The value of the bound variable at which the subterm looks at `index`.
-    pub fn solve(&self, index: &Term) -> Term {
-        match &self.offset {
-            None => index.clone(),
-            Some(offset) if self.is_negated => offset.minus(index),
-            Some(offset) => index.minus(offset),
-        }
-    }
-}
 
 impl Places {
     fn id(&mut self, place: Place) -> PlaceId {
@@ -112,36 +92,5 @@ impl Places {
             }
             _ => Vec::new(),
         }
-    }
-
-    /// Only a value that is looked for in a set can be known to be in it, so that is all that a handle needs.
-    pub fn triggers(&mut self, binder: &Binder) -> Vec<Trigger> {
-        if let Some(set) = binder.set.as_ref().filter(|set| !set.shows_layer()) {
-            return vec![Trigger { place: self.of(set), is_negated: false, offset: None }];
-        }
-        let var = &binder.var;
-        let (mut bound, mut triggers) = (vec![var.clone()], Vec::new());
-        Term::visit([&binder.claim], |term| {
-            bound.extend(term.bound_vars().iter().cloned());
-            for (place, index) in self.looks(term) {
-                let is_ground = |offset: &Term| !offset.vars().iter().any(|var| bound.contains(var));
-                let trigger = match index.ty() {
-                    _ if *index == **var => Trigger { place, is_negated: false, offset: None },
-                    Type::Int if var.ty() == index.ty() => {
-                        let offsets = [(false, index.minus(var)), (true, index.plus(var))];
-                        let Some((is_negated, offset)) = offsets.into_iter().find(|(_, o)| is_ground(o)) else {
-                            continue;
-                        };
-                        Trigger { place, is_negated, offset: Some(offset) }
-                    }
-                    _ => continue,
-                };
-                if !triggers.contains(&trigger) {
-                    triggers.push(trigger);
-                }
-            }
-            true
-        });
-        triggers
     }
 }
