@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
-use verif_driver::{LANGUAGES, Options};
+use verif_driver::{LANGUAGES, Options, SIZES, Testing};
 use verif_export::Format;
 use verif_ir::LoadOptions;
 use verif_source::Encoding;
@@ -134,6 +134,15 @@ pub struct Flags {
     /// Use only this engine; repeatable
     #[arg(long, global = true, value_name = "NAME", value_parser = PossibleValuesParser::new(verif_driver::engines()))]
     engine: Vec<String>,
+    /// Size a strategy: `finite`, `fixed`, `search`, `random` or `command`; repeatable
+    #[arg(long, global = true, value_name = "STRATEGY=N", value_parser = size)]
+    size: Vec<(String, usize)>,
+    /// Try these values first: lines of `input = value` or `definition.input = value`
+    #[arg(long, global = true, value_name = "FILE")]
+    values: Option<PathBuf>,
+    /// Ask this program for values too, over JSON lines; repeatable
+    #[arg(long, global = true, value_name = "PROGRAM", value_parser = command)]
+    strategy_command: Vec<Words>,
     /// Prove from the written invariants and contracts alone
     #[arg(long, global = true)]
     no_infer: bool,
@@ -160,6 +169,10 @@ pub struct Flags {
     z3: Option<PathBuf>,
 }
 
+/// A program and its arguments.
+#[derive(Clone)]
+pub struct Words(pub Vec<String>);
+
 impl Flags {
     pub fn options(&self) -> Options {
         Options {
@@ -168,6 +181,11 @@ impl Flags {
             jobs: self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from),
             seed: self.seed,
             engines: self.engine.clone(),
+            testing: Testing {
+                sizes: self.size.clone(),
+                values: self.values.clone(),
+                commands: self.strategy_command.iter().map(|words| words.0.clone()).collect(),
+            },
             infer: !self.no_infer,
             encoding: self.encoding,
             language: self.language.clone(),
@@ -195,6 +213,22 @@ fn numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     range
         .filter(|range| *range.start() > 0 && !range.is_empty())
         .ok_or("expected a number from 1, or a range such as 7-9")
+}
+
+pub fn size(text: &str) -> Result<(String, usize), String> {
+    let (name, size) = text.split_once('=').ok_or("expected STRATEGY=N, such as random=5000")?;
+    let names = SIZES.map(|(name, _)| name);
+    if !names.contains(&name) {
+        return Err(format!("the strategies that have a size are {}", names.join(", ")));
+    }
+    let size = size.parse().ok().filter(|size| (1..=MOST_NUMBER as usize).contains(size));
+    Ok((name.into(), size.ok_or(format!("expected a size from 1 to {MOST_NUMBER}"))?))
+}
+
+fn command(text: &str) -> Result<Words, &'static str> {
+    let is_file = std::path::Path::new(text).is_file();
+    let words = if is_file { Some(vec![text.into()]) } else { shlex::split(text) };
+    words.filter(|words| !words.is_empty()).map(Words).ok_or("expected a program, and any arguments quoted as for a shell")
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {

@@ -63,7 +63,7 @@ impl Ledger {
         let undecided = |(id, obligation): (usize, &Obligation)| {
             let reason = match obligation.kind {
                 _ if job == Job::List || !wanted.contains(&ObligationId(id)) => Reason::NotTried,
-                Obligation::UNMODELLED => Reason::Unmodelled(obligation.statement.clone()),
+                Obligation::UNMODELLED => Reason::Unmodelled(format!("what `{}` stands for", obligation.statement)),
                 _ => Reason::Timeout,
             };
             let status = Status::Unknown { reason, tests_passed: 0 };
@@ -98,6 +98,12 @@ impl Ledger {
             self.0.progress.obligations_decided.fetch_add(status.is_decided().into(), Relaxed);
             pending.extend(locked(&self.0.conjunctions).follow(id, &status));
             (verified.status, verified.time) = (status, self.0.began.elapsed());
+        }
+    }
+
+    pub fn note_tests(&self, id: ObligationId, passed: u64) {
+        if let Status::Unknown { tests_passed, .. } = &mut self.report().obligations[id.0].status {
+            *tests_passed = passed;
         }
     }
 

@@ -5,8 +5,12 @@ use std::time::Duration;
 use verif_ir::LoadOptions;
 use verif_source::Encoding;
 
+use crate::{Testing, strategies};
+
 /// The engine that runs a program on generated inputs.
 pub(crate) const TESTING: &str = "random";
+/// Proofs by making every run.
+pub(crate) const EXHAUSTIVE: &str = "finite";
 /// Proofs that need no solver.
 pub(crate) const SIMPLIFIER: &str = "trivial";
 /// Proofs from what an obligation is for, and not from its formula.
@@ -17,12 +21,6 @@ pub(crate) const PROVER: &str = "smt";
 pub(crate) const UNROLLING: &str = "bmc";
 /// Proofs from inferred invariants and contracts.
 pub(crate) const INFERENCE: &str = "houdini";
-
-/// The engines that need no solver.
-pub fn strategies() -> Vec<&'static str> {
-    let planned = verif_quickcheck::STRATEGIES.map(|strategy| strategy.name());
-    [SIMPLIFIER, DIRECT].into_iter().chain(planned).chain([TESTING]).collect()
-}
 
 /// The names that [`Options::engines`] takes.
 pub fn engines() -> Vec<&'static str> {
@@ -58,6 +56,7 @@ pub struct Options {
     pub seed: u64,
     /// The engines to use; all if there is none.
     pub engines: Vec<String>,
+    pub testing: Testing,
     /// If false, proofs rest only on what is written.
     pub infer: bool,
     /// The only definitions that are called from outside; all if there is none.
@@ -80,6 +79,7 @@ impl Default for Options {
             jobs: 1,
             seed: 0,
             engines: Vec::new(),
+            testing: Testing::default(),
             infer: true,
             entries: Vec::new(),
             only: Vec::new(),

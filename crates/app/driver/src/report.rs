@@ -164,7 +164,7 @@ pub struct Inferred {
 /// Names with their values.
 pub type Bindings = Vec<(String, String)>;
 
-/// Made only from what the interpreter has seen fail.
+/// Made only from what the interpreter has seen fail, or from the certainty that nothing exists.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Counterexample {
@@ -212,6 +212,11 @@ impl Counterexample {
         let choices = is_needed.then(|| write_choices(run.choices(), notation));
         let replay = Some(RunRequest { expression: Some(expression), inputs: state, choices });
         Some(Counterexample { inputs, state: bindings(run.state(), notation), replay, trace: Vec::new() })
+    }
+
+    /// For given values of which it is certain that nothing fits them.
+    pub(crate) fn of_absence(inputs: Bindings) -> Self {
+        Counterexample { inputs, state: Vec::new(), replay: None, trace: Vec::new() }
     }
 
     pub(crate) fn of_derivation(replayed: &Replayed, system: &System, notation: &dyn Notation) -> Self {

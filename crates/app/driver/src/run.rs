@@ -8,7 +8,7 @@ use verif_quickcheck::Script;
 use verif_source::Span;
 
 use crate::report::{Bindings, bindings};
-use crate::{Options, Reason};
+use crate::Options;
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
@@ -110,11 +110,6 @@ pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<
         Outcome::Finished(variables) if program.main.is_none() => Ending::Finished(bindings(&variables, notation)),
         Outcome::Finished(variables) => {
             Ending::Evaluated(run.result.map(|value| notation.value(&value)), notation.state(&variables))
-        }
-        Outcome::Failed(failure) if module.obligations[failure.obligation().0].kind == Obligation::UNMODELLED => {
-            Ending::Stopped(
-                Reason::Unmodelled(module.obligations[failure.obligation().0].statement.clone()).to_string(),
-            )
         }
         Outcome::Failed(failure) => {
             Ending::Failed(module.obligations[failure.obligation().0].clone(), bindings(failure.state(), notation))

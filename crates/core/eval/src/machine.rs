@@ -105,6 +105,10 @@ impl<'a> Machine<'a> {
         self.program.shapes
     }
 
+    pub fn globals(&self) -> &'a [Global] {
+        self.program.globals
+    }
+
     pub(crate) fn mode(&self) -> Mode {
         self.program.mode
     }
@@ -198,6 +202,8 @@ impl<'a> Machine<'a> {
         let start = self.program.start.filter(|&start| start != self.entry && procedure.is_effectful());
         let started = start
             .map_or(Ok(()), |start| thread.complete(start, self.code(start), &[]).map(|()| _ = thread.stack.pop()));
+        // Such a run says nothing of the procedure, so it must not count towards all its runs.
+        thread.widths.take_if(|_| started.is_err());
         let (mut result, mut refused) = (None, false);
         let outcome = match started.and_then(|()| thread.complete(self.entry, self.code(self.entry), inputs)) {
             Ok(()) => {

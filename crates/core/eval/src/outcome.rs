@@ -17,7 +17,8 @@ pub struct Run {
     pub steps: u64,
     /// Whether it made a choice, so that another run on the same inputs could differ.
     pub chose: bool,
-    /// How many elements each of its choices had to pick from, unless one of them was no pick.
+    /// How many elements each of its choices had to pick from, unless one of them was no pick, or the run ended
+    /// while the globals were being given their first values.
     pub widths: Option<Vec<usize>>,
     /// Whether the inputs broke their types or the precondition. The outcome is then `Discarded`.
     pub refused: bool,

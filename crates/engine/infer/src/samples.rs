@@ -3,7 +3,7 @@
 use verif_eval::{Limits, Machine, Site};
 use verif_ir::{Deadline, Map, ProcedureId, Program, Set, Value, Var};
 use verif_prove::Context;
-use verif_quickcheck::Tester;
+use verif_quickcheck::{Binds, Supply};
 
 /// How many sets of inputs are drawn for a procedure, at most, and how many runs that get under way are enough.
 const DRAWS: usize = 1_200;
@@ -34,14 +34,15 @@ impl Samples {
         }
         let (program, machine) = (context.program, Machine::observable(context.program, id));
         let text = context.graph.from(id).flat_map(|id| program[id].terms()).collect();
-        let mut tester = Tester::with_constants(&machine, &program.datatypes, text, seed);
+        let supply = Supply::new(machine.clone(), &program.datatypes, seed, deadline);
+        let binds = Binds::new(&supply, id, text);
         let (mut runs, mut tried) = (0, Set::default());
         for _ in 0..DRAWS {
             if runs == RUNS || deadline.check().is_err() {
                 break;
             }
             let Some(script) =
-                tester.draw().filter(|script| tried.insert((script.inputs.clone(), script.cells.clone())))
+                binds.draw(None).filter(|script| tried.insert((script.inputs.clone(), script.cells.clone())))
             else {
                 continue;
             };

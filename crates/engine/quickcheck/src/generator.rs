@@ -1,5 +1,6 @@
 //! Random values: mostly small, and sometimes near a constant of the text.
 
+use verif_eval::literal;
 use verif_ir::{Datatypes, Op, RBig, Set, Term, Type, Value};
 
 /// How deep a random array or data value is.
@@ -8,18 +9,28 @@ const DEPTH: usize = 3;
 pub struct Generator<'a> {
     datatypes: &'a Datatypes,
     constants: Vec<i64>,
+    /// The text's other constants, such as strings.
+    literals: Vec<Value>,
     pub random: fastrand::Rng,
 }
 
 impl<'a> Generator<'a> {
     /// `text` is where the constants come from.
     pub fn new<'t>(datatypes: &'a Datatypes, text: impl IntoIterator<Item = &'t Term>, random: fastrand::Rng) -> Self {
-        let mut constants = Set::from_iter([1]);
+        let (mut constants, mut literals) = (Set::from_iter([1]), Set::default());
         Term::visit(text, |term| {
             constants.extend(term.as_int().and_then(|n| i32::try_from(n).ok()).map(i64::from));
+            if matches!(term.ty(), Type::Real) || !term.ty().is_plain() {
+                literals.extend(literal(term).map(|value| value.content().clone()));
+            }
             true
         });
-        Generator { datatypes, constants: Vec::from_iter(constants), random }
+        Generator { datatypes, constants: Vec::from_iter(constants), literals: Vec::from_iter(literals), random }
+    }
+
+    /// One of the text's constants that pass the test, if a few draws find one.
+    pub(crate) fn literal(&mut self, test: impl Fn(&Value) -> bool) -> Option<Value> {
+        (0..4).filter_map(|_| self.random.choice(&self.literals)).find(|value| test(value)).cloned()
     }
 
     fn distance(&mut self) -> i64 {

@@ -1,10 +1,11 @@
-//! Makes a failing run smaller: fewer choices, and values nearer to zero.
+//! Makes a failing run smaller: fewer choices and parts, and values nearer to zero.
 
-use verif_eval::{Choices, FailedRun, Limits, Machine, Outcome, Run};
-use verif_ir::{Datatypes, Deadline, IBig, Value, Var};
+use verif_eval::{FailedRun, Limits, Machine, Outcome};
+use verif_ir::{Datatypes, Deadline, IBig, Map, Value};
 
-use crate::domain::is_passable;
-use crate::smaller::{measure, smaller};
+use crate::Script;
+use crate::domain::Domain;
+use crate::smaller::{Size, magnitude, replaced, replaced_at, smaller};
 
 /// The steps that all the attempts on one failure may take.
 const MOST_STEPS: u64 = 4_000_000;
@@ -15,49 +16,8 @@ const STEPS_PER_ATTEMPT: u64 = 500;
 /// Only so many values are also tried in pairs.
 const MOST_PAIRED: usize = 8;
 
-/// All that decides a run.
-#[derive(Clone, Debug, Default)]
-pub struct Script {
-    pub inputs: Vec<Value>,
-    /// What the references among the inputs lead to.
-    pub cells: Vec<Value>,
-    pub choices: Choices,
-}
-
-impl Script {
-    /// Whether a caller could pass the inputs to the machine's procedure. Only then is a failure real.
-    fn is_passable(&self, machine: &Machine) -> bool {
-        self.inputs.iter().enumerate().all(|(n, input)| is_passable(machine, n, input, &self.cells))
-    }
-
-    /// The script with the simplest value for each input that no caller could pass. A solver leaves such values where
-    /// they did not matter to it.
-    pub fn mended(mut self, machine: &Machine) -> Option<Script> {
-        for n in 0..self.inputs.len() {
-            if !is_passable(machine, n, &self.inputs[n], &self.cells) {
-                self.inputs[n] = crate::build::simplest(machine, n, &mut self.cells)?;
-            }
-        }
-        Some(self.with_heap())
-    }
-
-    /// An input that is a heap must hold the script's own cells.
-    pub(crate) fn with_heap(mut self) -> Script {
-        let heaps = self.inputs.iter_mut().filter(|input| matches!(input, Value::Heap(_)));
-        heaps.for_each(|heap| *heap = Value::Heap(self.cells.clone().into()));
-        self
-    }
-
-    /// Once the choices are used up, each further one is the simplest value.
-    pub fn run(&self, machine: &Machine, datatypes: &Datatypes, limits: Limits) -> Run {
-        let mut choices = self.choices.values();
-        let mut choose = |var: &Var| {
-            let given = choices.next().filter(|value| value.ty() == *var.ty());
-            given.or_else(|| datatypes.simplest(var.ty())).expect("a variable's type has a value")
-        };
-        machine.run_on_heap(&self.inputs, &self.cells, &mut choose, limits)
-    }
-}
+/// Only so many values that occur twice or more are also changed everywhere at once.
+const MOST_REPEATED: usize = 12;
 
 /// A script laid out flat: the inputs, the cells, and then the choices, each with its count.
 type Slots = Vec<(Value, u64)>;
@@ -73,20 +33,8 @@ fn slots(failure: &FailedRun) -> Slots {
         .collect()
 }
 
-fn magnitude(n: &IBig) -> IBig {
-    n * n.signum()
-}
-
-/// Smaller is better: the number of choices and parts, then the size of the numbers, then the number of negative ones.
-fn size(slots: &Slots) -> (u64, IBig, usize) {
-    let (mut parts, mut total, mut negative) = (0u64, IBig::ZERO, 0);
-    for (value, count) in slots {
-        let mut numbers = Vec::new();
-        parts = parts.saturating_add(measure(value, &mut numbers).saturating_mul(*count));
-        total += numbers.iter().map(magnitude).sum::<IBig>() * count;
-        negative += numbers.iter().filter(|n| **n < IBig::ZERO).count();
-    }
-    (parts, total, negative)
+fn size(slots: &Slots) -> Size {
+    Size::of(slots.iter().map(|(value, count)| (value, *count)))
 }
 
 /// A run that breaks the same obligation, and is no larger.
@@ -108,7 +56,8 @@ pub fn shrink(failure: FailedRun, machine: &Machine, datatypes: &Datatypes, dead
             });
             shrinker.attempt(|slots| drop(slots.drain(i.min(slots.len())..(i + 2).min(slots.len()))));
         }
-        (0..inputs).for_each(|place| shrinker.simplify(place));
+        (0..inputs).for_each(|place| shrinker.simplify(place, &mut Vec::new()));
+        shrinker.simplify_repeated(inputs);
         let count = shrinker.slots.len();
         let pairs = (0..count.min(MOST_PAIRED)).flat_map(|j| (0..j).map(move |i| vec![i, j]));
         for places in (0..count).map(|i| vec![i]).chain(pairs).chain([Vec::from_iter(0..count)]) {
@@ -142,17 +91,15 @@ impl Shrinker<'_> {
         }
         let choices = changed.split_off(self.best.inputs().len() + self.best.cells().len()).into_iter().collect();
         let mut inputs = Vec::from_iter(changed.into_iter().map(|(value, _)| value));
-        let script = Script { cells: inputs.split_off(self.best.inputs().len()), inputs, choices }.with_heap();
-        if !script.is_passable(self.machine) {
-            self.left = self.left.saturating_sub(STEPS_PER_ATTEMPT);
-            return false;
-        }
+        let cells = inputs.split_off(self.best.inputs().len());
+        let script = Script { choices, ..Script::new(inputs, cells) };
         let limits = Limits { steps: self.left.min(2 * self.best.steps() + 1_000), deadline: self.deadline };
         let run = script.run(self.machine, self.datatypes, limits);
         self.left = self.left.saturating_sub(run.steps + STEPS_PER_ATTEMPT + 10 * self.slots.len() as u64);
         match run.outcome {
             Outcome::Failed(failure)
-                if failure.obligation() == self.best.obligation() && size(&slots(&failure)) < size(&self.slots) =>
+                if failure.obligation() == self.best.obligation() && size(&slots(&failure)) < size(&self.slots)
+&& Domain::new(self.machine, &script.cells).is_passable(&script.inputs) =>
             {
                 (self.slots, self.best) = (slots(&failure), failure);
                 true
@@ -161,13 +108,46 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Simplifies a value other than an integer for as long as the run still fails.
-    fn simplify(&mut self, place: usize) {
-        while self.left > 0
-            && self.slots[place].0.as_int().is_none()
-            && smaller(&self.slots[place].0).into_iter().any(|value| self.attempt(|slots| slots[place].0 = value))
-        {
+    /// Simplifies a part of a value, and then its own parts, for as long as the run still fails.
+    fn simplify(&mut self, place: usize, path: &mut Vec<usize>) {
+        // A set puts its elements in order again, so the path may come to lead elsewhere, or nowhere.
+        let at = |slots: &Slots, path: &[usize]| {
+            path.iter().try_fold(&slots[place].0, |value, &index| value.parts().get(index)).cloned()
+        };
+        if matches!(self.slots[place].0, Value::Int(_) | Value::Big(_) | Value::Heap(_)) {
+            return;
         }
+        while let Some(part) = at(&self.slots, path).filter(|_| self.left > 0)
+            && self.replace_by_smaller(&part, |slots, new| {
+                slots[place].0 = replaced_at(&slots[place].0, path, new).unwrap_or_else(|| slots[place].0.clone());
+            })
+        {}
+        for index in 0..at(&self.slots, path).map_or(0, |part| part.parts().len()) {
+            path.push(index);
+            self.simplify(place, path);
+            path.pop();
+        }
+    }
+
+    /// Simplifies what the first slots have in several places, such as a key and its entry, in all of them at once.
+    fn simplify_repeated(&mut self, count: usize) {
+        let mut occurrences: Map<Value, usize> = Map::default();
+        let mut pending = Vec::from_iter(self.slots[..count].iter().map(|(value, _)| value));
+        while let Some(value) = pending.pop().map(Value::content) {
+            *occurrences.entry(value.clone()).or_default() += 1;
+            pending.extend(value.parts().iter().filter(|_| !matches!(value, Value::Heap(_))));
+        }
+        for (old, _) in occurrences.iter().filter(|(_, times)| **times > 1).take(MOST_REPEATED) {
+            self.replace_by_smaller(old, |slots, new| {
+                slots[..count].iter_mut().for_each(|(value, _)| *value = replaced(value, old, &new));
+            });
+        }
+    }
+
+    fn replace_by_smaller(&mut self, old: &Value, replace: impl Fn(&mut Slots, Value)) -> bool {
+        let size = Size::of([(old, 1)]);
+        let mut values = smaller(old).into_iter().filter(|new| Size::of([(new, 1)]) < size);
+        values.any(|new| self.attempt(|slots| replace(slots, new)))
     }
 
     /// Tries a change with this step, with half of it, and so on, and last with the small steps that halving skips.

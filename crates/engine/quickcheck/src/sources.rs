@@ -1,17 +1,34 @@
-//! The two ways to decide what is built: by chance, and by trying every combination.
+//! The two ways to decide what is built: by chance, and by trying the simplest combinations first.
 
-use verif_ir::{Type, Value};
+use verif_ir::{RBig, Type, Value};
 
 use crate::Generator;
-use crate::build::Source;
 
 /// How long a sequence may be made to match a constant of the text.
 const MOST_LENGTH: usize = 300;
 
+/// The least and the greatest integer that is wanted.
+pub(crate) type Bounds = (Option<i64>, Option<i64>);
+
+pub(crate) trait Source {
+    /// One of `count` alternatives, of which the first are the simplest.
+    fn pick(&mut self, count: usize) -> usize;
+
+    /// Whether to take a short cut that is wanted once in so many times.
+    fn once_in(&mut self, times: u8) -> bool;
+
+    fn integer(&mut self, bounds: Bounds) -> Option<i64>;
+
+    /// A value of another type that has no parts to be built.
+    fn scalar(&mut self, ty: &Type) -> Option<Value>;
+
+    fn length(&mut self, depth: usize) -> usize;
+}
+
 /// Decides by chance. Within one set of arguments numbers recur, so that indices fit lengths and lengths agree.
 pub(crate) struct Chance<'g, 'a> {
-    generator: &'g mut Generator<'a>,
-    /// Chosen at the first sequence or constraint, before which numbers are just the generator's.
+    pub generator: &'g mut Generator<'a>,
+    /// Chosen at the first collection, before which numbers are just the generator's.
     style: Option<Style>,
     lengths: Vec<usize>,
     numbers: Vec<i64>,
@@ -37,16 +54,17 @@ impl<'g, 'a> Chance<'g, 'a> {
         })
     }
 
-    fn number(&mut self, style: Style) -> Option<i64> {
-        let random = &mut self.generator.random;
-        let number = match (random.u8(..8), style.most) {
-            (0, _) if let Some(&earlier) = random.choice(&self.numbers) => earlier,
-            (1 | 2, _) if let Some(&length) = random.choice(&self.lengths) => random.usize(..=length) as i64,
-            (_, Some(most)) => random.i64(0..=most),
-            _ => self.generator.int(None, None)?,
-        };
-        self.numbers.push(number);
-        Some(number)
+    /// May sort a sequence, or make its integers a permutation of its indices, as preconditions often ask.
+    /// Returns whether it has put in other values.
+    pub fn arrange(&mut self, items: &mut [Value]) -> bool {
+        if self.style().is_sorted {
+            items.sort();
+        } else if self.once_in(8) && items.iter().all(|item| matches!(item, Value::Int(_))) {
+            items.iter_mut().zip(0..).for_each(|(item, index)| *item = Value::Int(index));
+            self.generator.random.shuffle(items);
+            return true;
+        }
+        false
     }
 }
 
@@ -55,9 +73,38 @@ impl Source for Chance<'_, '_> {
         self.generator.random.usize(..count)
     }
 
+    fn once_in(&mut self, times: u8) -> bool {
+        self.generator.random.u8(..times) == 0
+    }
+
+    fn integer(&mut self, (least, most): Bounds) -> Option<i64> {
+        let Some(style) = self.style else { return self.generator.int(least, most) };
+        let random = &mut self.generator.random;
+        let recurring = match (random.u8(..8), style.most) {
+            (0, _) if let Some(&earlier) = random.choice(&self.numbers) => Some(earlier),
+            (1 | 2, _) if let Some(&length) = random.choice(&self.lengths) => Some(random.usize(..=length) as i64),
+            (_, most) => most.map(|most| random.i64(0..=most)),
+        };
+        let is_within = |n: &i64| least.is_none_or(|least| least <= *n) && most.is_none_or(|most| *n <= most);
+        let number = recurring.filter(is_within).or_else(|| self.generator.int(least, most))?;
+        self.numbers.push(number);
+        Some(number)
+    }
+
     fn scalar(&mut self, ty: &Type) -> Option<Value> {
-        match (ty, self.style) {
-            (Type::Int, Some(style)) => self.number(style).map(Value::Int),
+        match ty {
+            Type::Real | Type::Char | Type::Quote
+                if self.once_in(4)
+                    && let Some(literal) = self.generator.literal(|value| value.ty() == *ty) =>
+            {
+                Some(literal)
+            }
+            Type::Real => {
+                let divisor = self.generator.random.choice([1, 1, 1, 2, 2, 3, 4, 10])?;
+                Some((RBig::from(self.integer((None, None))?) / RBig::from(divisor)).into())
+            }
+            Type::Char if self.once_in(4) => Some(Value::Char(self.generator.random.char(' '..='~'))),
+            Type::Char => Some(Value::Char(self.generator.random.char('a'..='c'))),
             _ => self.generator.value(ty),
         }
     }
@@ -74,48 +121,48 @@ impl Source for Chance<'_, '_> {
         self.lengths.push(length);
         length
     }
-
-    fn arrange(&mut self, items: &mut [Value]) {
-        if self.style().is_sorted {
-            items.sort();
-        } else if self.generator.random.u8(..8) == 0 && items.iter().all(|item| matches!(item, Value::Int(_))) {
-            items.iter_mut().zip(0..).for_each(|(item, index)| *item = Value::Int(index));
-            self.generator.random.shuffle(items);
-        }
-    }
-
-    fn attempts(&self) -> usize {
-        30
-    }
 }
 
-/// Counts through all combinations of decisions, the last one fastest, among the `breadth` simplest values of a type.
+/// Counts through the combinations of decisions by the sum of their places: first the simplest alternative
+/// everywhere, then the second in one place, and so on. No input waits for the others to run out.
+#[derive(Default)]
 pub(crate) struct Odometer {
-    breadth: usize,
     /// Each decision so far, with its number of alternatives.
     digits: Vec<(usize, usize)>,
     next: usize,
-    /// Whether no value has been left out.
-    pub is_complete: bool,
+    sum: usize,
+    /// Whether some combination has a greater sum.
+    has_more: bool,
 }
 
-const SIMPLEST_NUMBERS: [i64; 6] = [0, 1, -1, 2, 3, -2];
+const SIMPLEST_NUMBERS: [i64; 8] = [0, 1, -1, 2, 3, -2, 10, 100];
+const SIMPLEST_REALS: [(i64, u8); 7] = [(0, 1), (1, 1), (1, 2), (-1, 1), (2, 1), (-1, 2), (5, 4)];
+const SIMPLEST_CHARACTERS: [char; 5] = ['a', 'b', 'A', '0', ' '];
 
 impl Odometer {
-    pub fn new(breadth: usize) -> Self {
-        Odometer { breadth, digits: Vec::new(), next: 0, is_complete: true }
-    }
-
     /// Moves to the next combination, unless that was the last.
     pub fn advance(&mut self) -> bool {
         self.digits.truncate(std::mem::take(&mut self.next));
+        let mut sum: usize = self.digits.iter().map(|(digit, _)| digit).sum();
         while let Some((digit, count)) = self.digits.pop() {
-            if digit + 1 < count {
+            if digit + 1 < count && sum < self.sum {
                 self.digits.push((digit + 1, count));
                 return true;
             }
+            self.has_more |= digit + 1 < count;
+            sum -= digit;
         }
-        false
+        self.sum += 1;
+        std::mem::take(&mut self.has_more)
+    }
+
+    /// Whether the combination that was just built did not also come up under a smaller sum.
+    pub fn is_new(&self) -> bool {
+        self.digits[..self.next].iter().map(|(digit, _)| digit).sum::<usize>() == self.sum
+    }
+
+    fn among<T: Copy>(&mut self, items: &[T]) -> Option<T> {
+        items.get(self.pick(items.len())).copied()
     }
 }
 
@@ -125,34 +172,37 @@ impl Source for Odometer {
             self.digits.push((0, count));
         }
         self.next += 1;
-        self.digits[self.next - 1].0
+        // A repair may have changed what is decided here.
+        self.digits[self.next - 1].0.min(count.saturating_sub(1))
+    }
+
+    fn once_in(&mut self, _: u8) -> bool {
+        false
+    }
+
+    fn integer(&mut self, (least, most): Bounds) -> Option<i64> {
+        let range = least.unwrap_or(i64::MIN)..=most.unwrap_or(i64::MAX);
+        let nearest = 0.max(*range.start()).min(*range.end());
+        let near = SIMPLEST_NUMBERS.iter().map(|offset| nearest.saturating_add(*offset));
+        let mut numbers = Vec::from_iter(near.filter(|n| range.contains(n) && (*n == nearest || Some(*n) != most)));
+        if let Some(most) = most.filter(|most| *most > nearest) {
+            numbers.insert(numbers.len().min(2), most);
+        }
+        self.among(&numbers)
     }
 
     fn scalar(&mut self, ty: &Type) -> Option<Value> {
         match ty {
-            Type::Bool => Some(Value::Bool(self.pick(2) == 1)),
-            Type::Byte if self.breadth > usize::from(u8::MAX) => Some(Value::Byte(self.pick(256) as u8)),
-            _ => {
-                self.leave_out();
-                let number = SIMPLEST_NUMBERS[self.pick(self.breadth.min(SIMPLEST_NUMBERS.len()))];
-                match ty {
-                    Type::Int => Some(Value::Int(number)),
-                    Type::Byte => Some(Value::Byte(number as u8)),
-                    _ => None,
-                }
-            }
+            Type::Bool => self.among(&[false, true]).map(Value::Bool),
+            Type::Byte => self.among(&SIMPLEST_NUMBERS).map(|n| Value::Byte(n as u8)),
+            Type::Real => self.among(&SIMPLEST_REALS).map(|(a, b)| (RBig::from(a) / RBig::from(b)).into()),
+            Type::Char => self.among(&SIMPLEST_CHARACTERS).map(Value::Char),
+            Type::Quote => self.among(&["A", "B"]).map(|name| Value::Quote(name.into())),
+            _ => None,
         }
     }
 
     fn length(&mut self, _: usize) -> usize {
-        self.pick(self.breadth.min(4))
-    }
-
-    fn attempts(&self) -> usize {
-        1
-    }
-
-    fn leave_out(&mut self) {
-        self.is_complete = false;
+        self.pick(4)
     }
 }

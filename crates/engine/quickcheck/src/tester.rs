@@ -1,32 +1,49 @@
-//! Random testing.
+//! Runs what strategies propose for one procedure.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 
-use verif_eval::{Cutoff, FailedRun, Limits, Machine, Outcome, Run};
-use verif_ir::{Datatypes, Deadline, Map, ObligationId, Term, Type, Value, Var};
+use verif_eval::{Cutoff, FailedRun, Limits, Outcome, Run};
+use verif_ir::{Map, ObligationId, Set, Type, Value, Var};
 use verif_source::Span;
 
-use crate::build::arguments;
-use crate::sources::Chance;
-use crate::{Generator, Script};
+use crate::domain::RUN_COST;
+use crate::strategy::Question;
+use crate::{Binds, Script, Strategy};
 
-/// How much one round of testing may do.
+/// How many runs that ran out of steps are kept for later.
+const MOST_UNFINISHED: usize = 2_048;
+
+/// How much one strategy may do in one round.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
-    /// New inputs to try.
-    pub runs: u64,
-    /// The steps allowed to each of those.
+    /// See [`Question::portion`].
+    pub portion: (f64, f64),
+    /// The steps allowed to one run.
     pub steps: u64,
-    /// The steps shared by the runs that were cut off before, and now get longer.
+    /// The steps shared by all the runs, and the making of their inputs.
+    pub all_steps: u64,
+    /// The steps shared by the runs that would make a proof, or that were cut off before and now get longer.
     pub deep_steps: u64,
 }
 
+/// The obligations that tests are made for.
+pub trait Docket {
+    fn is_open(&self, obligation: ObligationId) -> bool;
+
+    /// Whether further runs could decide anything.
+    fn has_work(&self) -> bool;
+
+    /// Takes note of a failure that a strategy has led to.
+    fn fail(&self, failure: FailedRun, strategy: &'static str);
+}
+
 pub struct Tester<'a> {
-    machine: &'a Machine<'a>,
-    generator: Generator<'a>,
-    seeds: fastrand::Rng,
-    /// The seeds of runs that ran out of steps.
-    unfinished: VecDeque<u64>,
+    pub binds: Binds<'a>,
+    /// The runs that ran out of steps, each with its strategy.
+    unfinished: VecDeque<(Script, &'static str)>,
+    /// The hashes of the inputs on which a run made no choice, so that another would be the same.
+    tried: Set<u64>,
     /// Whether every run is the same.
     is_deterministic: bool,
     /// The runs that reached the end.
@@ -35,83 +52,110 @@ pub struct Tester<'a> {
     pub has_entered: bool,
     /// Whether every run has been made, to its end.
     pub is_exhaustive: bool,
+    /// The obligations that some run has broken.
+    pub broken: Set<ObligationId>,
     /// The assumptions that have discarded a run.
-    pub discarding: verif_ir::Set<Span>,
+    pub discarding: Set<Span>,
 }
 
 impl<'a> Tester<'a> {
-    pub fn new(machine: &'a Machine<'a>, datatypes: &'a Datatypes, seed: u64) -> Self {
-        Tester::with_constants(machine, datatypes, machine.procedure().terms(), seed)
-    }
-
-    /// A tester whose numbers are sometimes near the constants of `text`.
-    pub fn with_constants(machine: &'a Machine<'a>, datatypes: &'a Datatypes, text: Vec<&Term>, seed: u64) -> Self {
-        let seeds = fastrand::Rng::with_seed(seed);
-        let generator = Generator::new(datatypes, text, seeds.clone());
-        let (unfinished, is_deterministic, passed, has_entered, is_exhaustive, discarding) = Default::default();
+    pub fn new(binds: Binds<'a>) -> Self {
         Tester {
-            machine,
-            generator,
-            seeds,
-            unfinished,
-            is_deterministic,
-            passed,
-            has_entered,
-            is_exhaustive,
-            discarding,
+            binds,
+            unfinished: VecDeque::new(),
+            tried: Set::default(),
+            is_deterministic: false,
+            passed: 0,
+            has_entered: false,
+            is_exhaustive: false,
+            broken: Set::default(),
+            discarding: Set::default(),
         }
     }
 
-    /// Random inputs, which may yet break the precondition.
-    pub fn draw(&mut self) -> Option<Script> {
-        arguments(self.machine, &mut Chance::new(&mut self.generator))
+    /// Runs what the strategy proposes for these obligations.
+    pub fn follow(&mut self, strategy: &dyn Strategy, own: &[ObligationId], effort: Effort, docket: &dyn Docket) {
+        let (binds, by) = (self.binds.clone(), strategy.name());
+        let is_open = |obligation| docket.is_open(obligation);
+        let question = Question { binds: &binds, obligations: own, is_open: &is_open, portion: effort.portion };
+        binds.allowance.set(effort.all_steps);
+        let is_wanted = !self.is_exhaustive && docket.has_work();
+        let Some(mut proposal) = is_wanted.then(|| strategy.propose(question)).flatten() else { return };
+        if proposal.is_complete {
+            binds.allowance.set(effort.all_steps.max(effort.deep_steps));
+            self.is_exhaustive = proposal.scripts.all(|script| self.exhaust(script, by, docket));
+            return;
+        }
+        while !self.is_deterministic
+            && binds.can_go_on()
+            && docket.has_work()
+            && let Some(script) = proposal.scripts.next()
+        {
+            let hash = self.tried.hasher().hash_one((&script.inputs, &script.cells));
+            if !self.tried.contains(&hash) {
+                let run = self.attempt(&script, effort.steps, by, docket);
+                self.tried.extend((!run.chose).then_some(hash));
+                self.postpone(script, by, &run);
+            }
+        }
     }
 
-    /// Returns the first failure of each obligation.
-    pub fn test(&mut self, effort: Effort, deadline: Deadline) -> Vec<FailedRun> {
-        let mut failures = Map::default();
-        let mut left = effort.deep_steps;
-        for seed in std::mem::take(&mut self.unfinished) {
-            let steps = if self.is_deterministic { left } else { left / 2 };
-            if steps > effort.steps && failures.is_empty() {
-                left = left.saturating_sub(self.attempt(seed, Limits { steps, deadline }, &mut failures));
+    /// Gives the runs that were cut off more steps.
+    pub fn resume(&mut self, effort: Effort, docket: &dyn Docket) {
+        self.binds.allowance.set(effort.deep_steps);
+        let broken = self.broken.len();
+        for _ in 0..self.unfinished.len() {
+            let steps = self.binds.allowance.get() / if self.is_deterministic { 1 } else { 2 };
+            let Some((script, by)) = self.unfinished.pop_front() else { break };
+            if steps > effort.steps && self.broken.len() == broken && !self.is_exhaustive && docket.has_work() {
+                let run = self.attempt(&script, steps, by, docket);
+                self.postpone(script, by, &run);
             } else {
-                self.unfinished.push_back(seed);
+                self.unfinished.push_back((script, by));
             }
         }
-        let mut left = effort.runs * effort.steps;
-        for _ in 0..effort.runs {
-            if self.is_deterministic || left < effort.steps || deadline.check().is_err() {
-                break;
-            }
-            let seed = self.seeds.u64(..);
-            left = left.saturating_sub(self.attempt(seed, Limits { steps: effort.steps, deadline }, &mut failures));
-        }
-        failures.into_values().collect()
     }
 
-    /// Makes one run, and returns its steps.
-    fn attempt(&mut self, seed: u64, limits: Limits, failures: &mut Map<ObligationId, FailedRun>) -> u64 {
-        let Some(run) = self.run(seed, limits) else { return 0 };
-        self.is_deterministic = self.machine.procedure().inputs.is_empty() && !run.chose;
+    fn postpone(&mut self, script: Script, by: &'static str, run: &Run) {
+        if matches!(run.outcome, Outcome::Cut(Cutoff::Steps)) && self.unfinished.len() < MOST_UNFINISHED {
+            self.unfinished.push_back((script, by));
+        }
+    }
+
+    /// Makes every run on these inputs, and says whether each has come to its end.
+    fn exhaust(&mut self, script: Script, by: &'static str, docket: &dyn Docket) -> bool {
+        script.for_every_pick(|script| {
+            (self.binds.can_go_on() && docket.has_work()).then_some(())?;
+            let run = self.attempt(script, self.binds.allowance.get(), by, docket);
+            run.widths.filter(|_| !matches!(run.outcome, Outcome::Cut(_)))
+        })
+    }
+
+    fn attempt(&mut self, script: &Script, steps: u64, by: &'static str, docket: &dyn Docket) -> Run {
+        let run = self.run(script, Limits { steps, deadline: self.binds.deadline() });
+        self.binds.spend(RUN_COST + run.steps);
+        self.is_deterministic = script.inputs.is_empty() && !run.chose;
         self.is_exhaustive |= self.is_deterministic && !matches!(run.outcome, Outcome::Cut(_));
         self.has_entered |= !run.refused;
-        match run.outcome {
+        match &run.outcome {
             Outcome::Finished(_) => self.passed += 1,
-            Outcome::Failed(failure) => drop(failures.entry(failure.obligation()).or_insert(failure)),
-            Outcome::Discarded(span) => self.discarding.extend([span]),
-            Outcome::Cut(Cutoff::Steps) => self.unfinished.push_back(seed),
+            Outcome::Failed(failure) => {
+                self.broken.insert(failure.obligation());
+                docket.fail(failure.clone(), by);
+            }
+            Outcome::Discarded(span) => self.discarding.extend([*span]),
             Outcome::Cut(_) => {}
         }
-        run.steps
+        run
     }
 
-    fn run(&mut self, seed: u64, limits: Limits) -> Option<Run> {
-        self.generator.random.seed(seed);
-        let Script { inputs, cells, .. } = self.draw()?;
-        let generator = &mut self.generator;
+    fn run(&self, script: &Script, limits: Limits) -> Run {
+        let machine = &self.binds.machine;
+        let Some(seed) = script.seed else { return script.run(machine, self.binds.supply.datatypes, limits) };
+        let generator = &mut *self.binds.generator.borrow_mut();
+        generator.random.seed(seed);
         // A choice often decides whether a loop goes on, so runs differ in how seldom they change their mind.
-        let patience = 1 << generator.random.choice([0, 0, 1, 3, 6, 20])?;
+        let patience = 1 << generator.random.choice([0, 0, 1, 3, 6, 20]).unwrap_or(0);
         let mut last: Map<Type, Value> = Map::default();
         let mut choose = |var: &Var| match last.get(var.ty()) {
             Some(value) if generator.random.u32(..patience) != 0 => value.clone(),
@@ -121,6 +165,6 @@ impl<'a> Tester<'a> {
                 value
             }
         };
-        Some(self.machine.run_on_heap(&inputs, &cells, &mut choose, limits))
+        machine.run_on_heap(&script.inputs, &script.cells, &mut choose, limits)
     }
 }

@@ -4,7 +4,8 @@ use verif_eval::{FailedRun, Limits, Machine, Outcome, Replayed, Valuation};
 use verif_ir::cfg::{Action, Cfg, Exit, Loops};
 use verif_ir::horn::{Choice, Encoding, Origin, encode};
 use verif_ir::{Datatypes, Map, ObligationId, Procedure, Set, Statement, StatementKind, Term, Type, Value, Var};
-use verif_quickcheck::{Effort, Script, Tester, shrink};
+use verif_quickcheck::strategy::Random;
+use verif_quickcheck::{Binds, Docket, Effort, Script, Supply, Tester, shrink};
 use verif_reach::{Decision, Model, Purpose, Search, Settings, Stage};
 use verif_smt::{Halt, Solver};
 use verif_source::{Diagnostic, Span};
@@ -14,11 +15,41 @@ use crate::options::TESTING;
 use crate::{Blame, Counterexample, Inferred, Job, Status};
 
 /// The testing that goes before each stage of the search. The deep steps find bugs that no solver unrolls to.
-fn testing_before(stage: Stage) -> Effort {
-    match stage {
-        Stage::First => Effort { runs: 40, steps: 2_000, deep_steps: 0 },
-        Stage::Quick => Effort { runs: 400, steps: 4_000, deep_steps: 10_000_000 },
-        Stage::Thorough => Effort { runs: 2_000, steps: 10_000, deep_steps: 650_000_000 },
+fn testing_before(stage: Stage, budget: f64) -> (Random, Effort) {
+    let (runs, steps, deep_steps) = match stage {
+        Stage::First => (40, 2_000, 0),
+        Stage::Quick => (400, 4_000, 10_000_000),
+        Stage::Thorough => (2_000, 10_000, 650_000_000),
+    };
+    let scaled = |work: u64| (work as f64 * budget) as u64;
+    let runs = scaled(runs).max(1);
+    let effort = Effort { portion: (0.0, 1.0), steps, all_steps: runs * steps, deep_steps: scaled(deep_steps) };
+    (Random { size: runs as usize }, effort)
+}
+
+/// Refutes what runs of the procedure break.
+#[derive(Clone, Copy)]
+struct Refuter<'a> {
+    task: &'a Task<'a>,
+    machine: &'a Machine<'a>,
+    datatypes: &'a Datatypes,
+}
+
+impl Docket for Refuter<'_> {
+    fn is_open(&self, obligation: ObligationId) -> bool {
+        self.task.is_open(obligation)
+    }
+
+    fn has_work(&self) -> bool {
+        !self.task.is_over()
+    }
+
+    fn fail(&self, failure: FailedRun, by: &'static str) {
+        if self.task.is_open(failure.obligation()) {
+            let failure = shrink(failure, self.machine, self.datatypes, self.task.deadline);
+            let counterexample = Counterexample::of_run(&failure, &*self.task.module.notation);
+            self.task.ledger.record(failure.obligation(), Status::Refuted { by, counterexample });
+        }
     }
 }
 
@@ -34,7 +65,8 @@ pub(super) fn decide(
     solver: &mut Solver,
 ) -> Result<(), Halt> {
     let machine = Machine::new(procedure);
-    let tester = Tester::new(&machine, datatypes, task.options.seed);
+    let supply = Supply::new(machine.clone(), datatypes, task.options.seed, task.deadline);
+    let tester = Tester::new(Binds::new(&supply, machine.entry(), procedure.terms()));
     let mut decider = Decider { task, procedure, datatypes, machine: &machine, tester };
     let result = decider.decide(solver).and_then(|()| decider.warn_of_impossible_assumptions(solver));
     decider.note_dependencies();
@@ -49,7 +81,7 @@ struct Decider<'a> {
     tester: Tester<'a>,
 }
 
-impl Decider<'_> {
+impl<'a> Decider<'a> {
     fn decide(&mut self, solver: &mut Solver) -> Result<(), Halt> {
         let (task, loops) = (self.task, self.procedure.loops());
         self.prove_trivial();
@@ -124,25 +156,17 @@ impl Decider<'_> {
         if task.is_over() || !task.options.uses(TESTING) {
             return;
         }
-        let (effort, scaled) = (testing_before(stage), |work: u64| (work as f64 * task.options.budget) as u64);
-        let effort = Effort { runs: scaled(effort.runs).max(1), deep_steps: scaled(effort.deep_steps), ..effort };
-        self.tester.test(effort, task.deadline).into_iter().for_each(|failure| self.refute(failure, TESTING));
+        let ((random, effort), refuter) = (testing_before(stage, task.options.budget), self.refuter());
+        self.tester.resume(effort, &refuter);
+        self.tester.follow(&random, &[], effort, &refuter);
         if self.tester.is_exhaustive && task.options.infer && task.job != Job::Infer {
             task.open().into_iter().for_each(|id| task.prove(id, "exhaustive"));
         }
-        for verified in &mut task.ledger.report().obligations {
-            if let Status::Unknown { tests_passed, .. } = &mut verified.status {
-                *tests_passed = self.tester.passed;
-            }
-        }
+        task.open().into_iter().for_each(|id| task.ledger.note_tests(id, self.tester.passed));
     }
 
-    fn refute(&self, failure: FailedRun, by: &'static str) {
-        if self.task.is_open(failure.obligation()) {
-            let failure = shrink(failure, self.machine, self.datatypes, self.task.deadline);
-            let counterexample = Counterexample::of_run(&failure, &*self.task.module.notation);
-            self.task.ledger.record(failure.obligation(), Status::Refuted { by, counterexample });
-        }
+    fn refuter(&self) -> Refuter<'a> {
+        Refuter { task: self.task, machine: self.machine, datatypes: self.datatypes }
     }
 
     /// The choices that a derivation makes, in order, with their values.
@@ -168,12 +192,12 @@ impl Decider<'_> {
         let script = Script {
             inputs: from(Origin::Input).collect(),
             choices: from(Origin::Havoc).map(|value| (value, 1)).collect(),
-            cells: Vec::new(),
+            ..Script::default()
         };
         if let Outcome::Failed(failure) =
             script.run(self.machine, self.datatypes, Limits { steps, deadline: self.task.deadline }).outcome
         {
-            self.refute(failure, by);
+            self.refuter().fail(failure, by);
         }
     }
 

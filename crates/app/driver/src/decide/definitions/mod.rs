@@ -2,6 +2,7 @@
 
 mod annotations;
 mod blame;
+mod existences;
 mod measures;
 mod outline;
 mod proofs;
@@ -11,6 +12,8 @@ mod witnesses;
 use verif_eval::Machine;
 use verif_ir::{ProcedureId, Program};
 use verif_prove::{Context, Prover};
+use verif_quickcheck::Supply;
+use verif_quickcheck::strategy::Reasoner;
 use verif_smt::{Halt, Solver};
 
 use super::Task;
@@ -22,15 +25,21 @@ use tests::{Round, Tests};
 pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Result<(), Halt> {
     let context = Context::new(program);
     let Some(outline) = Outline::new(task, &context) else { return Ok(()) };
-    let machine = Machine::within(program, ProcedureId(0));
-    let machines = Vec::from_iter(program.ids().map(|id| machine.at(id)));
-    let mut tests = Tests::new(task, &outline, &machines);
+    let strategies = match crate::strategies::chosen(task, program) {
+        Ok(strategies) => strategies,
+        Err(error) => {
+task.ledger.report().diagnostics.push(error);
+return Ok(());
+}
+    };
+    let supply = Supply::new(Machine::within(program, ProcedureId(0)), &program.datatypes, task.options.seed, task.deadline);
+    let mut tests = Tests::new(task, &outline, &supply, &strategies);
     let mut proofs = Proofs::new(task, &outline, Prover { context: &context, solver, budget: task.options.budget });
     let result = match task.job {
         Job::Test => {
-            proofs.simplify();
-            proofs.simplify_claims();
-            [Round::First, Round::Second, Round::Last].into_iter().for_each(|round| tests.run(round));
+            tests.run(Round::First);
+            strategies.iter().for_each(|strategy| strategy.conclude(&mut proofs));
+            [Round::Second, Round::Last].into_iter().for_each(|round| tests.run(round));
             Ok(())
         }
         _ => verify(&mut tests, &mut proofs),
@@ -50,4 +59,14 @@ fn verify(tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
     proofs.unroll(tests)?;
     tests.run(Round::Last);
     proofs.warn_of_impossible_preconditions(tests)
+}
+
+impl Reasoner for Proofs<'_> {
+    fn prove_by_form(&mut self) {
+        self.simplify();
+    }
+
+    fn prove_by_purpose(&mut self) {
+        self.simplify_claims();
+    }
 }

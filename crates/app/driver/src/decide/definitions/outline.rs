@@ -82,7 +82,7 @@ impl<'a> Outline<'a> {
             for obligation in proved {
                 let earlier = others.iter().filter(|other| place(other) < place(&obligation));
                 match &mut report.obligations[obligation.0].status {
-                    Status::Proved { by, .. } if *by == super::tests::EXHAUSTIVE => {}
+                    Status::Proved { by, .. } if *by == crate::options::EXHAUSTIVE => {}
                     Status::Proved { rests_on, .. } => {
                         *rests_on = Vec::from_iter(Set::from_iter(earlier.chain(&promised).copied()));
                     }

@@ -1,22 +1,30 @@
-//! Runs the entry points on generated inputs.
+//! Runs the procedures on what the strategies propose.
 
-use verif_eval::{FailedRun, Limits, Machine, Outcome};
-use verif_ir::{Map, ProcedureId, Set, Term, Type};
+use std::cell::RefCell;
+
+use verif_eval::{FailedRun, Limits, Outcome};
+use verif_ir::{Map, ObligationId, ProcedureId, Term, Trust, Type};
 use verif_prove::{Countermodel, Inputs};
-use verif_quickcheck::{Effort, STRATEGIES, Script, Strategy, Tester, shrink};
+use verif_quickcheck::{Binds, Docket, Effort, Script, Strategy, Supply, Tester, shrink};
 
+use super::existences::Existences;
 use super::outline::Outline;
 use crate::decide::Task;
-use crate::options::TESTING;
+use crate::options::EXHAUSTIVE;
 use crate::{Counterexample, Job, Status};
-
-/// The method of a proof by making every run.
-pub(super) const EXHAUSTIVE: &str = "finite";
 
 /// The steps allowed to a run that the solver suggests.
 const SUGGESTED_RUN_STEPS: u64 = 2_000_000;
 
-#[derive(Clone, Copy)]
+/// How many of the procedures that an entry point reaches have their obligations watched while it is tested, and
+/// how many lend it their constants.
+const WATCHED: usize = 64;
+const LENDING: usize = 16;
+
+/// So many failures of one obligation are shrunk in the hope that the language can then write one down.
+const UNWRITTEN: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Round {
     /// Before any proof, and cheaper than starting a solver.
     First,
@@ -25,143 +33,185 @@ pub(super) enum Round {
 }
 
 impl Round {
-    fn effort(self, budget: f64) -> Effort {
-        let (runs, steps, deep_steps) = match self {
-            Round::First => (12, 3_000, 300_000),
-            Round::Second => (300, 6_000, 3_000_000),
-            Round::Last => (1_500, 10_000, 40_000_000),
+    pub fn effort(self, budget: f64) -> Effort {
+        let (portion, steps, all_steps, deep_steps) = match self {
+            Round::First => ((0.0, 0.02), 3_000, 40_000, 300_000),
+            Round::Second => ((0.02, 0.25), 6_000, 1_800_000, 3_000_000),
+            Round::Last => ((0.25, 1.0), 10_000, 15_000_000, 40_000_000),
         };
         let scaled = |work: u64| (work as f64 * budget).ceil() as u64;
-        Effort { runs: scaled(runs), steps, deep_steps: scaled(deep_steps) }
+        let portion = (portion.0 * budget, portion.1 * budget);
+        Effort { portion, steps, all_steps: scaled(all_steps), deep_steps: scaled(deep_steps) }
     }
 }
 
 pub(super) struct Tests<'a> {
+    pub existences: Existences<'a>,
+    court: Court<'a>,
+    strategies: &'a [Box<dyn Strategy + 'a>],
+    testers: Map<ProcedureId, Tester<'a>>,
+    /// For each group of the call graph, whether it uses a global other than the heap.
+    uses_globals: Vec<bool>,
+}
+
+/// Turns failures into refutations.
+struct Court<'a> {
     task: &'a Task<'a>,
     outline: &'a Outline<'a>,
-    machines: &'a [Machine<'a>],
-    testers: Map<ProcedureId, Tester<'a>>,
-    /// The entry points on which every input has been tried.
-    exhausted: Set<ProcedureId>,
+    supply: &'a Supply<'a>,
+    unwritten: RefCell<Map<ObligationId, usize>>,
+}
+
+/// What the tests of one procedure are for.
+struct Case<'c> {
+    court: &'c Court<'c>,
+    /// Some of the open obligations that its runs can meet.
+    watched: RefCell<Vec<ObligationId>>,
+    /// Whether there may be others.
+    leads_further: bool,
+}
+
+impl Docket for Case<'_> {
+    fn is_open(&self, obligation: ObligationId) -> bool {
+        self.court.task.is_open(obligation)
+    }
+
+    fn has_work(&self) -> bool {
+        let mut watched = self.watched.borrow_mut();
+        while watched.pop_if(|last| !self.is_open(*last)).is_some() {}
+        (self.leads_further || !watched.is_empty()) && !self.court.task.is_over()
+    }
+
+    fn fail(&self, failure: FailedRun, strategy: &'static str) {
+        self.court.refute(failure, strategy);
+    }
+}
+
+/// The binds of a procedure, with the constants of the text around it.
+pub(super) fn binds<'a>(supply: &'a Supply<'a>, outline: &Outline, id: ProcedureId) -> Binds<'a> {
+    let near = outline.context.graph.around([id], LENDING);
+    Binds::new(supply, id, near.into_iter().flat_map(|id| outline.program[id].terms()).collect())
 }
 
 impl<'a> Tests<'a> {
-    pub fn new(task: &'a Task<'a>, outline: &'a Outline<'a>, machines: &'a [Machine<'a>]) -> Self {
-        Tests { task, outline, machines, testers: Map::default(), exhausted: Set::default() }
+    pub fn new(
+        task: &'a Task<'a>,
+        outline: &'a Outline<'a>,
+        supply: &'a Supply<'a>,
+        strategies: &'a [Box<dyn Strategy + 'a>],
+    ) -> Self {
+        let court = Court { task, outline, supply, unwritten: RefCell::default() };
+        let existences = Existences::new(task, outline, supply, strategies);
+        Tests { existences, court, strategies, testers: Map::default(), uses_globals: uses_globals(outline) }
     }
 
     /// The entry points that were tested, but never with inputs that met their precondition.
     pub fn never_entered(&self) -> impl Iterator<Item = ProcedureId> {
-        self.testers.iter().filter(|(_, tester)| !tester.has_entered).map(|(id, _)| *id)
+        let is_unentered = |(id, tester): &(&ProcedureId, &Tester)| !tester.has_entered && self.court.outline.is_entry(**id);
+        self.testers.iter().filter(is_unentered).map(|(id, _)| *id)
     }
 
+    /// Callees go first, so that a failure is shown on the inputs of the procedure that has it.
     pub fn run(&mut self, round: Round) {
-        let (task, outline) = (self.task, self.outline);
-        let effort = round.effort(task.options.budget);
-        let open = outline.open(task);
-        // Callees go first, so that a failure is shown on the inputs of the procedure that has it.
-        let mut entries = Vec::from_iter(outline.program.ids().filter(|&id| outline.is_entry(id)));
-        entries.sort_by_key(|&id| outline.context.graph.from(id).count());
-        for id in entries {
-            let mut reached = outline.context.graph.from(id).filter_map(|id| open.get(&id)).flatten();
-            if task.is_over() || self.exhausted.contains(&id) || !reached.any(|&obligation| task.is_open(obligation)) {
-                continue;
-            }
-            for strategy in STRATEGIES.into_iter().filter(|strategy| task.options.uses(strategy.name())) {
-                self.follow(strategy, id, effort);
-            }
-            if task.options.uses(TESTING) && !self.exhausted.contains(&id) {
-                let effort = Effort { deep_steps: effort.deep_steps / 4, ..effort };
-                let failures = self.tester(id).test(effort, task.deadline);
-                failures.into_iter().for_each(|failure| self.refute(failure, TESTING));
-            }
-            let passed = self.tester(id).passed;
-            for obligation in outline.open_in(id, task) {
-                if let Status::Unknown { tests_passed, .. } = &mut task.ledger.report().obligations[obligation.0].status
-                {
-                    *tests_passed = passed;
-                }
+        let Court { task, outline, .. } = self.court;
+        let graph = &outline.context.graph;
+        let mut leads_to_work = vec![false; graph.groups().len()];
+        for (n, group) in graph.groups().iter().enumerate() {
+            let is_below = group.iter().flat_map(|&id| graph.callees(id)).any(|&id| leads_to_work[graph.group(id)]);
+            let has_work = || is_below || group.iter().any(|&id| !outline.open_in(id, task).is_empty());
+            if has_work() && !task.is_over() && task.deadline.check().is_ok() {
+                group.iter().for_each(|&id| self.test(id, round));
+                leads_to_work[n] = has_work();
             }
         }
+        self.existences.run(round);
     }
 
-    fn tester(&mut self, id: ProcedureId) -> &mut Tester<'a> {
-        let (program, graph) = (self.outline.program, &self.outline.context.graph);
-        self.testers.entry(id).or_insert_with(|| {
-            let text = graph.from(id).flat_map(|id| program[id].terms()).collect();
-            Tester::with_constants(&self.machines[id.0], &program.datatypes, text, self.task.options.seed)
-        })
-    }
-
-    fn follow(&mut self, strategy: &dyn Strategy, id: ProcedureId, effort: Effort) {
-        let (task, machine) = (self.task, &self.machines[id.0]);
-        if self.exhausted.contains(&id) {
+    fn test(&mut self, id: ProcedureId, round: Round) {
+        let Court { task, outline, supply, .. } = self.court;
+        let (own, is_entry) = (Vec::from_iter(outline.open_in(id, task)), outline.is_entry(id));
+        let can_prove = self.can_prove(id) && !own.is_empty();
+        let near = outline.context.graph.around([id], if is_entry { WATCHED } else { 1 });
+        let watched = near.iter().flat_map(|&id| outline.open_in(id, task)).collect();
+        let case = Case { court: &self.court, watched: RefCell::new(watched), leads_further: near.len() == WATCHED };
+        if !(is_entry || can_prove) || !case.has_work() {
             return;
         }
-        let plan = strategy.plan(machine, effort.runs as usize);
-        // Runs that would make a proof are worth finishing.
-        let share = if plan.is_complete { effort.deep_steps / plan.scripts.len().max(1) as u64 } else { 0 };
-        let steps = effort.steps.max(share);
-        let mut is_complete = plan.is_complete;
-        for script in plan.scripts.iter().take_while(|_| task.deadline.check().is_ok()) {
-            let run = script.run(machine, &self.outline.program.datatypes, Limits { steps, deadline: task.deadline });
-            is_complete &= !run.chose && !matches!(run.outcome, Outcome::Cut(_));
-            let tester = self.tester(id);
-            tester.has_entered |= !run.refused;
-            match run.outcome {
-                Outcome::Finished(_) => tester.passed += 1,
-                Outcome::Failed(failure) => {
-                    let obligation = failure.obligation();
-                    self.refute(failure, strategy.name());
-                    // A failure that the language cannot write down is still a failure.
-                    is_complete &= !task.is_open(obligation);
-                }
-                Outcome::Discarded(_) | Outcome::Cut(_) => {}
-            }
+        let effort = round.effort(task.options.budget);
+        let tester = self.testers.entry(id).or_insert_with(|| Tester::new(binds(supply, outline, id)));
+        // A run that starts elsewhere than at an entry point can help to prove, but not to refute.
+        for strategy in self.strategies.iter().filter(|strategy| is_entry || strategy.name() == EXHAUSTIVE) {
+            tester.follow(&**strategy, &own, effort, &case);
         }
-        if is_complete && task.deadline.check().is_ok() {
-            self.exhausted.insert(id);
-            if task.options.infer && task.job != Job::Infer && !self.depends_on_globals(id) {
-                let is_only_here = |obligation: &_| self.outline.checkers(*obligation).eq([id]);
-                let open = self.outline.open_in(id, task).into_iter().filter(is_only_here);
-                open.for_each(|obligation| task.prove(obligation, EXHAUSTIVE));
+        tester.resume(Effort { deep_steps: effort.deep_steps / 4, ..effort }, &case);
+        let passed = tester.passed;
+        for obligation in own {
+            if can_prove && outline.checkers(obligation).all(|id| self.never_breaks(id, obligation)) {
+                task.prove(obligation, EXHAUSTIVE);
+            } else if is_entry {
+                task.ledger.note_tests(obligation, passed);
             }
         }
     }
 
-    /// Runs start from the globals' first values, and a caller may have changed those.
-    fn depends_on_globals(&self, id: ProcedureId) -> bool {
-        let program = self.outline.program;
-        let globals = Vec::from_iter(program.globals.iter().filter(|global| *global.var.ty() != Type::Heap));
-        let is_used = || {
-            let used = Term::free_vars(self.outline.context.graph.from(id).flat_map(|id| program[id].terms()));
-            globals.iter().any(|global| used.contains(&global.var) || used.contains(&global.old))
-        };
-        !globals.is_empty() && program.start != Some(id) && is_used()
+    /// Whether making every run of the procedure would be a proof.
+    fn can_prove(&self, id: ProcedureId) -> bool {
+        let Court { task, outline, .. } = self.court;
+        // Runs start from the globals' first values, and a caller may have changed those.
+        let is_closed = !self.uses_globals[outline.context.graph.group(id)] || outline.program.start == Some(id);
+        let is_wanted = task.options.infer && task.job != Job::Infer && task.options.uses(EXHAUSTIVE);
+        is_wanted && is_closed && outline.program[id].interface.trust == Trust::Verified
+    }
+
+    fn never_breaks(&self, id: ProcedureId, obligation: ObligationId) -> bool {
+        let is_clear = |tester: &Tester| tester.is_exhaustive && !tester.broken.contains(&obligation);
+        self.can_prove(id) && self.testers.get(&id).is_some_and(is_clear)
     }
 
     /// Runs the inputs of a countermodel, and refutes whatever fails. Returns whether something did.
     pub fn replay(&self, countermodel: &Countermodel, by: &'static str) -> bool {
-        let (machine, datatypes) = (&self.machines[countermodel.procedure.0], &self.outline.program.datatypes);
-        let inputs = countermodel.inputs.clone().filter(|_| self.outline.is_entry(countermodel.procedure));
-        let script = inputs
-            .and_then(|Inputs { args, cells, .. }| Script { inputs: args, cells, ..Script::default() }.mended(machine));
-        let limits = Limits { steps: SUGGESTED_RUN_STEPS, deadline: self.task.deadline };
-        let Some(Outcome::Failed(failure)) = script.map(|script| script.run(machine, datatypes, limits).outcome) else {
-            return false;
-        };
-        self.refute(failure, by);
+        let Court { task, outline, supply, .. } = self.court;
+        let binds = Binds::new(supply, countermodel.procedure, Vec::new());
+        let inputs = countermodel.inputs.clone().filter(|_| outline.is_entry(countermodel.procedure));
+        let script = inputs.and_then(|Inputs { args, cells, .. }| binds.mended(Script::new(args, cells)));
+        let limits = Limits { steps: SUGGESTED_RUN_STEPS, deadline: task.deadline };
+        let run = script.map(|script| script.run(binds.machine(), &outline.program.datatypes, limits));
+        let Some(Outcome::Failed(failure)) = run.map(|run| run.outcome) else { return false };
+        self.court.refute(failure, by);
         true
     }
+}
 
+impl Court<'_> {
     fn refute(&self, failure: FailedRun, by: &'static str) {
-        let (task, program) = (self.task, self.outline.program);
-        if task.is_open(failure.obligation()) {
-            let small = shrink(failure.clone(), &self.machines[failure.entry().0], &program.datatypes, task.deadline);
-            let written = |run: &FailedRun| Counterexample::of_entry(run, program, &*task.module.notation);
+        let (task, program, obligation) = (self.task, self.outline.program, failure.obligation());
+        if !task.is_open(obligation) || !self.outline.is_entry(failure.entry()) {
+            return;
+        }
+        let written = |run: &FailedRun| Counterexample::of_entry(run, program, &*task.module.notation);
+        let unwritten = *self.unwritten.borrow_mut().entry(obligation).and_modify(|times| *times += 1).or_default();
+        if unwritten < UNWRITTEN || written(&failure).is_some() {
+            let machine = self.supply.machine().at(failure.entry());
+            let small = shrink(failure.clone(), &machine, &program.datatypes, task.deadline);
             if let Some(counterexample) = written(&small).or_else(|| written(&failure)) {
-                task.ledger.record(failure.obligation(), Status::Refuted { by, counterexample });
+                task.ledger.record(obligation, Status::Refuted { by, counterexample });
             }
         }
     }
+}
+
+fn uses_globals(outline: &Outline) -> Vec<bool> {
+    let (program, graph) = (outline.program, &outline.context.graph);
+    let globals = program.globals.iter().filter(|global| *global.var.ty() != Type::Heap);
+    let globals = verif_ir::Set::from_iter(globals.flat_map(|global| [global.var.term(), global.old.term()]));
+    let mut uses = vec![false; graph.groups().len()];
+    for (n, group) in graph.groups().iter().enumerate().filter(|_| !globals.is_empty()) {
+        let mut is_used = group.iter().flat_map(|&id| graph.callees(id)).any(|&id| uses[graph.group(id)]);
+        Term::visit(group.iter().flat_map(|&id| program[id].terms()), |term| {
+            is_used |= globals.contains(term);
+            !is_used
+        });
+        uses[n] = is_used;
+    }
+    uses
 }
