@@ -228,7 +228,10 @@ pub fn size(text: &str) -> Result<(String, usize), String> {
 fn command(text: &str) -> Result<Words, &'static str> {
     let is_file = std::path::Path::new(text).is_file();
     let words = if is_file { Some(vec![text.into()]) } else { shlex::split(text) };
-    words.filter(|words| !words.is_empty()).map(Words).ok_or("expected a program, and any arguments quoted as for a shell")
+    words
+        .filter(|words| !words.is_empty())
+        .map(Words)
+        .ok_or("expected a program, and any arguments quoted as for a shell")
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {

@@ -7,8 +7,8 @@ use verif_ir::{
 use verif_quickcheck::Script;
 use verif_source::Span;
 
-use crate::report::{Bindings, bindings};
 use crate::Options;
+use crate::report::{Bindings, bindings};
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
@@ -107,7 +107,9 @@ pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<
     let script = Script { inputs, choices, ..Script::default() };
     let run = script.run(&Machine::live(program, entry), &program.datatypes, Limits { steps: u64::MAX, deadline });
     let ending = match run.outcome {
-        Outcome::Finished(variables) if program.main.is_none() => Ending::Finished(bindings(&variables, notation)),
+        Outcome::Finished(variables) if request.expression.is_none() => {
+            Ending::Finished(bindings(&variables, notation))
+        }
         Outcome::Finished(variables) => {
             Ending::Evaluated(run.result.map(|value| notation.value(&value)), notation.state(&variables))
         }

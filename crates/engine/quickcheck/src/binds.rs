@@ -154,7 +154,10 @@ impl<'a> Binds<'a> {
             lists.push(values.iter().map(|value| value.coerced(var.ty())).collect::<Option<Rc<[_]>>>()?);
         }
         let given = self.given.clone();
-        Some(product(lists, most)?.map(move |own| Script { inputs: [&given.inputs[..], &own].concat(), ..given.clone() }))
+        Some(
+            product(lists, most)?
+                .map(move |own| Script { inputs: [&given.inputs[..], &own].concat(), ..given.clone() }),
+        )
     }
 
     /// The script with a simple value for each input that no caller could pass. A solver leaves such values where they
@@ -198,7 +201,8 @@ impl<'a> Binds<'a> {
         }
         // What a type says of the objects that a value reaches may be more than its shape does.
         let has_objects = !builder.cells.is_empty() || roots.iter().any(|root| *root.var.ty() == Type::Heap);
-        let types = procedure.interface.contract.input_types.iter().filter(|_| has_objects && self.end == self.shapes.len());
+        let types =
+            procedure.interface.contract.input_types.iter().filter(|_| has_objects && self.end == self.shapes.len());
         let formulas = Vec::from_iter(types.chain(goal.map_or(&self.conditions[..], std::slice::from_ref)));
         if !formulas.is_empty() {
             repair::inputs(builder, &mut roots, &formulas, goal.is_some());

@@ -141,7 +141,12 @@ impl<'b, 'a> Builder<'b, 'a> {
             Type::Heap => return Some(Value::Heap(Default::default())),
             Type::Function => return None,
             _ if let Some(shape) = spelt_out(own) => shape,
-            _ => return self.source().scalar(own).and_then(|value| if own == ty { Some(value) } else { value.coerced(ty) }),
+            _ => {
+                return self
+                    .source()
+                    .scalar(own)
+                    .and_then(|value| if own == ty { Some(value) } else { value.coerced(ty) });
+            }
         };
         self.value(&shape, ty, depth)
     }
@@ -194,7 +199,8 @@ impl<'b, 'a> Builder<'b, 'a> {
             values.push((HIDDEN_FIELD.into(), self.value(&Shape::Of(Type::Int), ty, depth)?));
             values.sort();
         }
-        let record = Value::record(values.iter().map(|(name, _)| name.clone()).collect(), values.into_iter().map(|f| f.1));
+        let record =
+            Value::record(values.iter().map(|(name, _)| name.clone()).collect(), values.into_iter().map(|f| f.1));
         Some(if *ty == Type::Any { Value::Boxed(record.into()) } else { record })
     }
 

@@ -77,11 +77,14 @@ impl<'d> Domain<'d> {
             (Shape::Record { fields, is_open }, Value::Record(record))
                 if *is_open || fields.len() == record.names.len() =>
             {
-                all(fields.iter().map(|(name, shape)| record.get(name).map_or(Some(false), |v| self.contains(shape, v))))
+                all(fields
+                    .iter()
+                    .map(|(name, shape)| record.get(name).map_or(Some(false), |v| self.contains(shape, v))))
             }
             (Shape::Ref(target), &Value::Ref(cell)) => {
                 let (place, is_new) = self.assumed.insert_full((cell, target));
-                let fits = if is_new { self.cells.get(cell).and_then(|v| self.contains(target, v)) } else { Some(true) };
+                let fits =
+                    if is_new { self.cells.get(cell).and_then(|v| self.contains(target, v)) } else { Some(true) };
                 if fits != Some(true) {
                     self.assumed.truncate(place);
                 }
@@ -91,8 +94,12 @@ impl<'d> Domain<'d> {
                 FunctionBody::Constant(value) if function.signature == *signature => self.contains(result, value),
                 _ => None,
             },
-            (Shape::Union(shapes), _) => some_is(true, shapes.iter().map(|shape| self.contains(shape, value)))?.as_bool(),
-            (Shape::Where(inner, predicate), _) => Some(self.contains(inner, value)? && self.accepts(*predicate, value)?),
+            (Shape::Union(shapes), _) => {
+                some_is(true, shapes.iter().map(|shape| self.contains(shape, value)))?.as_bool()
+            }
+            (Shape::Where(inner, predicate), _) => {
+                Some(self.contains(inner, value)? && self.accepts(*predicate, value)?)
+            }
             (Shape::Named(index), _) => self.contains(&self.machine.shapes()[*index], value),
             _ => Some(false),
         }

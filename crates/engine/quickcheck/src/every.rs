@@ -65,7 +65,8 @@ pub(crate) fn every(supply: &Supply, shape: &Shape, within: &Extent, most: usize
         }
         Shape::Where(inner, predicate) if supply.machine.procedures()[predicate.0].inputs.len() == 1 => {
             let within = within.clone().and(Extent::clone(&supply.extent(*predicate)));
-            let is_accepted = |value: &Value| supply.deadline.check().ok().and_then(|()| domain.accepts(*predicate, value));
+            let is_accepted =
+                |value: &Value| supply.deadline.check().ok().and_then(|()| domain.accepts(*predicate, value));
             filtered(&*every(supply, inner, &within, most)?, is_accepted)?
         }
         Shape::Named(index) => return named(supply, *index, within, most),

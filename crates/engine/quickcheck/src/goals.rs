@@ -74,7 +74,8 @@ impl Walk<'_> {
             let callee = &self.procedures[id.0];
             // A recursive call's arguments speak of the very variables that they are for.
             let copies = Vec::from_iter(callee.inputs.iter().map(Var::fresh));
-            let passed = copies.iter().zip(args.iter().cloned()).chain(callee.inputs.iter().zip(copies.iter().map(Var::term)));
+            let passed =
+                copies.iter().zip(args.iter().cloned()).chain(callee.inputs.iter().zip(copies.iter().map(Var::term)));
             let steps = Vec::from_iter(passed.map(|(var, source)| Step::Bound(Binder::Let, var.clone(), source)));
             self.under(steps, |walk| walk.aim(duty, &Term::app(Op::And, &callee.interface.contract.requires[..])));
         }

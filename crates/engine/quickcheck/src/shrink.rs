@@ -98,8 +98,9 @@ impl Shrinker<'_> {
         self.left = self.left.saturating_sub(run.steps + STEPS_PER_ATTEMPT + 10 * self.slots.len() as u64);
         match run.outcome {
             Outcome::Failed(failure)
-                if failure.obligation() == self.best.obligation() && size(&slots(&failure)) < size(&self.slots)
-&& Domain::new(self.machine, &script.cells).is_passable(&script.inputs) =>
+                if failure.obligation() == self.best.obligation()
+                    && size(&slots(&failure)) < size(&self.slots)
+                    && Domain::new(self.machine, &script.cells).is_passable(&script.inputs) =>
             {
                 (self.slots, self.best) = (slots(&failure), failure);
                 true

@@ -48,7 +48,9 @@ impl<'a> Witnesses<'a> {
         if self.existence.given == 0 {
             given.allowance.set(effort.all_steps);
             let is_claimed = self.meets(&Script::default()) == Some(true);
-            return self.witness(Script::default(), strategies, effort).filter(|f| is_claimed || matches!(f, Finding::Witness(_)));
+            return self
+                .witness(Script::default(), strategies, effort)
+                .filter(|f| is_claimed || matches!(f, Finding::Witness(_)));
         }
         let each = Effort { portion: (0.0, effort.portion.1 * PART_FOR_EACH), ..effort };
         let mut open = Vec::new();
@@ -66,9 +68,11 @@ impl<'a> Witnesses<'a> {
                         Some(nothing @ Finding::Nothing(_)) => return Some(nothing),
                         Some(_) => self.passed += 1,
                         None => {
- is_everywhere = false;
- if !open.contains(&script.inputs) { open.push(script.inputs); }
-}
+                            is_everywhere = false;
+                            if !open.contains(&script.inputs) {
+                                open.push(script.inputs);
+                            }
+                        }
                     },
                     Some(false) => {}
                     None => is_everywhere = false,
@@ -105,7 +109,9 @@ impl<'a> Witnesses<'a> {
 
     fn witness(&self, given: Script, strategies: &[Box<dyn Strategy + '_>], effort: Effort) -> Option<Finding> {
         let rest = self.binds.after(given.clone(), self.binds.machine.procedure().definition()?);
-        for mut proposal in strategies.iter().filter_map(|strategy| strategy.propose(Self::question(&self.existence, &rest, effort))) {
+        for mut proposal in
+            strategies.iter().filter_map(|strategy| strategy.propose(Self::question(&self.existence, &rest, effort)))
+        {
             let mut is_nothing = proposal.is_complete;
             for script in proposal.scripts.by_ref() {
                 rest.can_go_on().then_some(())?;
@@ -127,7 +133,8 @@ impl<'a> Witnesses<'a> {
         let contract = &predicate.interface.contract;
         let value_of = |var: &Var| given.inputs.get(predicate.inputs.iter().position(|input| input == var)?).cloned();
         let holds = |formula: &Term| {
-            let run = machine.evaluate(formula, value_of, Limits { steps: OFFERED_STEPS, deadline: self.binds.deadline() });
+            let run =
+                machine.evaluate(formula, value_of, Limits { steps: OFFERED_STEPS, deadline: self.binds.deadline() });
             self.binds.spend(RUN_COST + run.steps);
             run.result.filter(|_| !run.chose)?.as_bool()
         };
@@ -157,5 +164,9 @@ impl<'a> Witnesses<'a> {
 /// Values whose cells are those of the heap among them.
 fn offered(values: &[Value]) -> Script {
     let heap = values.iter().find(|value| matches!(value, Value::Heap(_)));
-    Script { inputs: values.to_vec(), cells: heap.map_or(Vec::new(), |heap| heap.parts().to_vec()), ..Script::default() }
+    Script {
+        inputs: values.to_vec(),
+        cells: heap.map_or(Vec::new(), |heap| heap.parts().to_vec()),
+        ..Script::default()
+    }
 }

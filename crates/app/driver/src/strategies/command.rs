@@ -66,7 +66,8 @@ impl Link {
 
 impl<'a> Command<'a> {
     pub fn start(words: &'a [String], task: &'a Task<'a>, size: usize) -> Result<Self, Diagnostic> {
-        let (program, arguments) = words.split_first().ok_or(Diagnostic::general("--strategy-command needs a program"))?;
+        let (program, arguments) =
+            words.split_first().ok_or(Diagnostic::general("--strategy-command needs a program"))?;
         let refuse = |error| Diagnostic::general(format!("cannot start the strategy `{program}`: {error}"));
         let link = Link::open(program, arguments).map_err(refuse)?;
         Ok(Command { task, program, size, link: RefCell::new(Some(link)), answers: RefCell::default() })
@@ -100,7 +101,8 @@ impl<'a> Command<'a> {
             RecvTimeoutError::Disconnected => "it ended without an answer",
         })?;
         let reply: Json = serde_json::from_str(&reply).map_err(|error| format!("its answer is not JSON: {error}"))?;
-        let lists = reply["values"].as_array().and_then(|lists| lists.iter().map(Json::as_array).collect::<Option<Vec<_>>>());
+        let lists =
+            reply["values"].as_array().and_then(|lists| lists.iter().map(Json::as_array).collect::<Option<Vec<_>>>());
         let lists = lists.filter(|lists| lists.len() == binds.iter().len());
         let lists = lists.ok_or("its answer has no `values` with one list for each bind")?;
         let admitted = binds.iter().zip(lists).enumerate().map(|(n, ((_, shape), list))| {
@@ -127,7 +129,8 @@ impl Strategy for Command<'_> {
     }
 
     fn propose<'q, 'a: 'q>(&'q self, question: Question<'q, 'a>) -> Option<Proposal<'q>> {
-        let vars = Some(Vec::from_iter(question.binds.iter().map(|(var, _)| var.clone()))).filter(|vars| !vars.is_empty())?;
+        let vars =
+            Some(Vec::from_iter(question.binds.iter().map(|(var, _)| var.clone()))).filter(|vars| !vars.is_empty())?;
         let lists = self.answers.borrow_mut().entry(vars).or_insert_with(|| self.values(question)).clone();
         Some(Proposal::sample(question.binds.combined(lists, self.size)?))
     }

@@ -86,7 +86,8 @@ pub(super) fn decode(json: &Json, shape: &Shape, named: &[Shape]) -> Option<Valu
 
 fn within(json: &Json, shape: &Shape, named: &[Shape], layers: usize) -> Option<Value> {
     let same = |shape: &Shape| within(json, shape, named, layers.checked_sub(1)?);
-    let each = |items: &[Json], shape: &Shape| items.iter().map(|item| decode(item, shape, named)).collect::<Option<Vec<_>>>();
+    let each =
+        |items: &[Json], shape: &Shape| items.iter().map(|item| decode(item, shape, named)).collect::<Option<Vec<_>>>();
     Some(match (shape, json) {
         (Shape::Of(ty), _) if let Some(shape) = spelt_out(ty) => same(&shape)?,
         (Shape::Of(Type::Int) | Shape::Parameter | Shape::AtLeast(_), _) => number(json)?.coerced(&Type::Int)?,

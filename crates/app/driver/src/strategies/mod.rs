@@ -61,6 +61,12 @@ pub(crate) fn chosen<'a>(task: &'a Task<'a>, program: &Program) -> Result<Vec<Bo
     for words in &testing.commands {
         all.push(Box::new(command::Command::start(words, task, testing.size(command::NAME))?));
     }
-    all.extend(testing.built_in().into_iter().filter(|strategy| task.options.uses(strategy.name())).map(|s| s as Box<dyn Strategy>));
+    all.extend(
+        testing
+            .built_in()
+            .into_iter()
+            .filter(|strategy| task.options.uses(strategy.name()))
+            .map(|s| s as Box<dyn Strategy>),
+    );
     Ok(all)
 }

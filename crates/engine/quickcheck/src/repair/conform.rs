@@ -20,7 +20,9 @@ pub(super) fn conform(builder: &mut Builder, shape: &Shape, new: &Value, old: Op
             let is_met = builder.accepts(*predicate, &value) == Some(true);
             return if is_met { Some(value) } else { super::invariant(builder, inner, *predicate, &value) };
         }
-        (Shape::Record { fields, .. }, Value::Record(record)) if record.names.iter().eq(fields.iter().map(|f| &f.0)) => {
+        (Shape::Record { fields, .. }, Value::Record(record))
+            if record.names.iter().eq(fields.iter().map(|f| &f.0)) =>
+        {
             let parts = fields.iter().zip(&record.values).enumerate();
             parts.map(|(n, ((_, shape), part))| conform(builder, shape, part, known.get(n))).collect()
         }

@@ -42,9 +42,7 @@ fn flip(r: &mut Repair, formula: &Term, wanted: bool, scope: &Scope) -> Option<b
             turn(r, part, now, wanted, scope)
         }
         (Op::And | Op::Or, _) => r.any(parts.len(), |r, n| enforce(r, &parts[n], wanted, scope)),
-        (Op::Implies, [a, b]) if wanted => {
-            (!r.once_in(4) && enforce(r, b, true, scope)) || enforce(r, a, false, scope)
-        }
+        (Op::Implies, [a, b]) if wanted => (!r.once_in(4) && enforce(r, b, true, scope)) || enforce(r, a, false, scope),
         (Op::Implies, [a, b]) => enforce(r, a, true, scope) || enforce(r, b, false, scope),
         (Op::Ite, [condition, ..]) => {
             let other = !r.holds(condition, scope)?;
@@ -74,7 +72,9 @@ fn flip(r: &mut Repair, formula: &Term, wanted: bool, scope: &Scope) -> Option<b
             let new = (0..8).find_map(|_| shapes::draw(r, subject, scope).filter(fits))?;
             assign(r, subject, &new, scope)
         }
-        _ => within(r, formula, wanted, scope).unwrap_or(false) || r.any(parts.len(), |r, n| redraw(r, &parts[n], scope)),
+        _ => {
+            within(r, formula, wanted, scope).unwrap_or(false) || r.any(parts.len(), |r, n| redraw(r, &parts[n], scope))
+        }
     })
 }
 
@@ -164,7 +164,8 @@ fn define(r: &mut Repair, term: &Term, scope: &Scope) -> bool {
         }
         Kind::Bound(binder, var, parts) if *binder != Binder::Let => {
             let ([source, body], items) = (&**parts, r.value(&parts[0], scope).unwrap_or(Value::Null));
-            let instance = |item: &Value| scope.with(var, Some(item.clone()), Origin::In(source.clone(), scope.clone()));
+            let instance =
+                |item: &Value| scope.with(var, Some(item.clone()), Origin::In(source.clone(), scope.clone()));
             let item = items.parts().iter().find(|item| r.value(body, &instance(item)).is_none());
             item.is_some_and(|item| define(r, body, &instance(item)) || remove(r, source, item, scope))
         }

@@ -98,7 +98,8 @@ impl Repair<'_, '_, '_, '_> {
     }
 
     fn value(&mut self, term: &Term, scope: &Scope) -> Option<Value> {
-        (self.builder.work < self.end).then(|| scope.evaluate(term, &self.builder.supply.machine, &mut self.builder.work))?
+        (self.builder.work < self.end)
+            .then(|| scope.evaluate(term, &self.builder.supply.machine, &mut self.builder.work))?
     }
 
     fn holds(&mut self, formula: &Term, scope: &Scope) -> Option<bool> {
@@ -136,7 +137,9 @@ impl Repair<'_, '_, '_, '_> {
                 let body = self.builder.supply.machine.procedures()[call.procedure.0].definition()?;
                 Some((body.clone(), self.callee(call.procedure, args, scope)))
             }
-            Kind::App(Op::Ite, parts) => Some((parts[2 - usize::from(self.holds(&parts[0], scope)?)].clone(), scope.clone())),
+            Kind::App(Op::Ite, parts) => {
+                Some((parts[2 - usize::from(self.holds(&parts[0], scope)?)].clone(), scope.clone()))
+            }
             Kind::App(Op::Check(_) | Op::Coerce(_) | Op::ToReal, parts) => Some((parts.last()?.clone(), scope.clone())),
             _ => None,
         }

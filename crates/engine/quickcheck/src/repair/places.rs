@@ -14,7 +14,8 @@ pub(super) fn assign(r: &mut Repair, term: &Term, new: &Value, scope: &Scope) ->
 
 /// Gives the term any other value.
 pub(super) fn redraw(r: &mut Repair, term: &Term, scope: &Scope) -> bool {
-    term.as_const().is_none() && (0..2).any(|_| shapes::draw(r, term, scope).is_some_and(|new| assign(r, term, &new, scope)))
+    term.as_const().is_none()
+        && (0..2).any(|_| shapes::draw(r, term, scope).is_some_and(|new| assign(r, term, &new, scope)))
 }
 
 fn assign_typed(r: &mut Repair, term: &Term, new: Value, scope: &Scope) -> Option<bool> {

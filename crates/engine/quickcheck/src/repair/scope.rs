@@ -65,9 +65,11 @@ impl Scope {
                 };
                 some_is(true, items.parts().iter().map(instance))
             }
-            Kind::App(Op::And, parts) => {
-                parts.iter().map(|part| value(part, self)).find(|v| *v != Some(true.into())).unwrap_or(Some(true.into()))
-            }
+            Kind::App(Op::And, parts) => parts
+                .iter()
+                .map(|part| value(part, self))
+                .find(|v| *v != Some(true.into()))
+                .unwrap_or(Some(true.into())),
             Kind::App(Op::Not, parts) => Some((!value(&parts[0], self)?.as_bool()?).into()),
             Kind::App(op, parts) if term.depth() <= SHALLOW && is_cheap(op) => {
                 op.apply(&parts.iter().map(|part| value(part, self)).collect::<Option<Vec<_>>>()?).ok()

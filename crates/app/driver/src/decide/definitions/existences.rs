@@ -29,13 +29,16 @@ impl<'a> Existences<'a> {
         strategies: &'a [Box<dyn Strategy + 'a>],
     ) -> Self {
         let open = outline.program.existences.iter().filter(|existence| task.is_open(existence.obligation));
-        let search = |claim: &Existence| (claim.obligation, Witnesses::new(binds(supply, outline, claim.predicate), *claim));
+        let search =
+            |claim: &Existence| (claim.obligation, Witnesses::new(binds(supply, outline, claim.predicate), *claim));
         Existences { task, outline, strategies, searches: open.map(search).collect() }
     }
 
     pub fn run(&mut self, round: Round) {
         let (task, effort) = (self.task, round.effort(self.task.options.budget));
-        for claim in self.outline.program.existences.iter().filter(|claim| task.is_open(claim.obligation) && !task.is_over()) {
+        for claim in
+            self.outline.program.existences.iter().filter(|claim| task.is_open(claim.obligation) && !task.is_over())
+        {
             let search = &mut self.searches[&claim.obligation];
             match search.search(self.strategies, effort) {
                 Some(Finding::Witness(values)) => self.prove(claim, &values, WITNESS),

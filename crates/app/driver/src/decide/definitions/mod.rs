@@ -28,11 +28,12 @@ pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Res
     let strategies = match crate::strategies::chosen(task, program) {
         Ok(strategies) => strategies,
         Err(error) => {
-task.ledger.report().diagnostics.push(error);
-return Ok(());
-}
+            task.ledger.report().diagnostics.push(error);
+            return Ok(());
+        }
     };
-    let supply = Supply::new(Machine::within(program, ProcedureId(0)), &program.datatypes, task.options.seed, task.deadline);
+    let supply =
+        Supply::new(Machine::within(program, ProcedureId(0)), &program.datatypes, task.options.seed, task.deadline);
     let mut tests = Tests::new(task, &outline, &supply, &strategies);
     let mut proofs = Proofs::new(task, &outline, Prover { context: &context, solver, budget: task.options.budget });
     let result = match task.job {

@@ -107,7 +107,8 @@ impl<'a> Tests<'a> {
 
     /// The entry points that were tested, but never with inputs that met their precondition.
     pub fn never_entered(&self) -> impl Iterator<Item = ProcedureId> {
-        let is_unentered = |(id, tester): &(&ProcedureId, &Tester)| !tester.has_entered && self.court.outline.is_entry(**id);
+        let is_unentered =
+            |(id, tester): &(&ProcedureId, &Tester)| !tester.has_entered && self.court.outline.is_entry(**id);
         self.testers.iter().filter(is_unentered).map(|(id, _)| *id)
     }
 
