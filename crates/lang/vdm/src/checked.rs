@@ -196,6 +196,8 @@ pub(crate) struct Tables {
     pub named: FxHashMap<Span, Vec<DefinitionId>>,
     /// The first module that defines each name, which is where the command line finds it unqualified.
     pub homes: FxHashMap<SmolStr, ModuleId>,
+    /// By module: its own state, variables and invariants.
+    pub stateful: Vec<Vec<DefinitionId>>,
 }
 
 impl Specification {
@@ -280,6 +282,6 @@ impl Specification {
     /// The module's state, if it has one.
     pub fn state_of(&self, module: ModuleId) -> Option<DefinitionId> {
         let is_state = |id: &DefinitionId| matches!(self.definition(*id).kind, DefinitionKind::State(..));
-        self.module(module).definitions.iter().copied().find(is_state)
+        self.tables.stateful[module.index()].iter().copied().find(is_state)
     }
 }

@@ -14,6 +14,9 @@ use crate::library;
 use crate::parser::{Reader, ignored_annotation};
 use crate::syntax::{Dialect, ItemKind, Module, Release};
 
+/// How many errors are shown when one flag would mend them all.
+const OF_ANOTHER_RELEASE: usize = 3;
+
 /// Checks the files in `sources` as one specification, and adds the libraries that it uses to them.
 pub fn specification(
     sources: &mut Sources,
@@ -35,6 +38,7 @@ pub fn specification(
     let request = Request { files, dialect, release, options };
     request.checked(sources).map_err(|mut errors| {
         if (Request { release: other, ..request }).checked(&mut sources.clone()).is_ok() {
+            errors.truncate(OF_ANOTHER_RELEASE);
             errors[0].help = Some(errors[0].help.take().map_or(advice.into(), |help| format!("{help}; or {advice}")));
         }
         errors

@@ -15,10 +15,10 @@ pub fn apply(c: &mut Checker, callee: &Expr, arguments: &[Expr]) -> Type {
     let ty = references::reference(c, callee, Some(&given));
     let forms = forms(c, &ty);
     let types = &c.spec.types;
-    let takes = |form: &&Signature| {
+    let takes = |form: &Signature| {
         form.parameters.len() == given.len() && given.iter().zip(&form.parameters).all(|(a, b)| types.overlaps(a, b))
     };
-    let results: Vec<_> = forms.iter().filter(takes).map(|form| form.result.clone()).collect();
+    let takes_any = forms.iter().any(takes);
     let is_empty =
         matches!(&ty, Type::Seq { element: part, .. } | Type::Map { from: part, .. } if **part == Type::Never);
     if types.is_formless(&ty) {
@@ -34,12 +34,21 @@ pub fn apply(c: &mut Checker, callee: &Expr, arguments: &[Expr]) -> Type {
             pass(c, callee.span, arguments, &only.parameters);
             only.result.clone()
         }
-        _ if results.is_empty() => {
-            c.error(callee.span, format!("no alternative of {} takes these arguments", c.show(&ty)))
-        }
+        _ if !takes_any => c.error(callee.span, format!("no alternative of {} takes these arguments", c.show(&ty))),
         // An argument can be an empty collection of any type, so even a form that does not seem to fit may be used.
         _ => Type::union(forms.into_iter().filter(|form| form.parameters.len() == given.len()).map(|form| form.result)),
     }
+}
+
+/// `pre_(f, …)`, which is true of anything that is no function.
+pub fn precondition(c: &mut Checker, function: &Expr, arguments: &[Expr]) -> Type {
+    let given = expressions::each(c, arguments);
+    if let Type::Function { signature, .. } = references::reference(c, function, Some(&given))
+        && matches!(c.spec.resolution(function), Some(Resolution::Callable(_)))
+    {
+        pass(c, function.span, arguments, &signature.parameters);
+    }
+    Type::BOOL
 }
 
 /// What each alternative of a type takes and gives when it is applied.

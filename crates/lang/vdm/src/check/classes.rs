@@ -155,7 +155,10 @@ fn ambiguities(c: &mut Checker, class: ModuleId) {
     let inherited = c.spec.types.ancestors(class).iter().flat_map(|&it| &c.spec.module(it).definitions);
     for id in inherited.copied().collect::<Vec<_>>() {
         let definition = c.spec.definition(id);
-        let Some(meaning) = own(c, id).filter(|_| definition.modifiers.access != Access::Private) else { continue };
+        let thread = matches!(definition.kind, DefinitionKind::Thread(_)).then_some(Resolution::Callable(id));
+        let Some(meaning) = own(c, id).filter(|_| definition.modifiers.access != Access::Private).or(thread) else {
+            continue;
+        };
         let nearer = seen.entry(definition.name.clone()).or_default();
         let clashing: Vec<_> =
             nearer.iter().filter(|it| clash(c, it.1, meaning)).map(|it| c.spec.definition(it.0)).collect();

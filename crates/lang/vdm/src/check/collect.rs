@@ -34,6 +34,7 @@ pub fn modules(c: &mut Checker, parsed: Vec<syntax::Module>) -> Vec<syntax::Modu
     for module in &mut modules {
         c.context.module = ModuleId(c.spec.modules.len() as u32);
         c.namespaces.push(Namespace::default());
+        c.spec.tables.stateful.push(Vec::new());
         c.spec.types.module_names.push(module.name.text.clone());
         c.spec.modules.push(Module {
             kind: module.kind,
@@ -64,15 +65,14 @@ pub fn define(
     modifiers: Modifiers,
     kind: DefinitionKind,
 ) -> DefinitionId {
+    use DefinitionKind::*;
     let (id, module) = (DefinitionId(c.spec.definitions.len() as u32), c.context.module);
-    let type_parameters = match &kind {
-        DefinitionKind::Function(function) | DefinitionKind::LocalFunction(function) => {
-            function.type_parameters.iter().map(|parameter| parameter.text.clone()).collect()
-        }
-        _ => Vec::new(),
-    };
+    let type_parameters = kind.function().iter().flat_map(|it| &it.type_parameters).map(|it| it.text.clone()).collect();
     if !matches!(kind, DefinitionKind::LocalFunction(_)) {
         c.spec.modules[module.index()].definitions.push(id);
+    }
+    if matches!(kind, State(..) | StateVariable(..) | InstanceVariable(_) | Invariant(_)) {
+        c.spec.tables.stateful[module.index()].push(id);
     }
     c.spec.definitions.push(Definition {
         module,
@@ -81,7 +81,7 @@ pub fn define(
         span,
         modifiers,
         annotations: Annotations::default(),
-        ty: Type::Void,
+        ty: self::Type::Void,
         type_parameters,
         overrides: Vec::new(),
         kind,
@@ -100,14 +100,14 @@ fn item(c: &mut Checker, item: Item) -> DefinitionId {
     let (name, kind) = match kind {
         ItemKind::Type(definition) => (definition.name.clone(), DefinitionKind::Type(definition)),
         ItemKind::State(state) => {
-            if let Some(first) = c.namespaces[module.index()].state {
+            if let Some(first) = c.spec.state_of(module) {
                 let error = Diagnostic::error(state.record.name.span, "a module can have only one state");
                 c.report(error.label(c.spec.definition(first).at, "the first"));
             }
             (state.record.name.clone(), DefinitionKind::State(state, Vec::new()))
         }
         ItemKind::Value(value) => {
-            let first = patterns::identifiers(&value.pattern).first().map(|(text, pattern)| called(text, pattern.span));
+            let first = value.pattern.identifiers().first().map(|(text, pattern)| called(text, pattern.span));
             (first.unwrap_or(called("values", value.pattern.span)), DefinitionKind::Value(value))
         }
         ItemKind::Function(function) => (function.name.clone(), DefinitionKind::Function(function)),
@@ -128,7 +128,7 @@ fn item(c: &mut Checker, item: Item) -> DefinitionId {
         DefinitionKind::Type(_) => add_type(c, &name, id),
         DefinitionKind::State(state, _) => {
             add_type(c, &name, id);
-            c.namespaces[module.index()].state = Some(id);
+
             let variables = state_variables(c, id, &state.record.ty);
             c.definition_mut(id).kind = DefinitionKind::State(state.clone(), variables);
             add_name(c, &name, Resolution::State(id));

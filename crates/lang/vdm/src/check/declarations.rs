@@ -21,6 +21,8 @@ pub fn meaning(c: &mut Checker, ty: &TypeExpr) -> Type {
         TypeKind::Quote(name) => Type::Quote(name.clone()),
         TypeKind::Name(name) => names::ty(c, name),
         TypeKind::Parameter(name) if c.context.type_parameters.contains(name) => Type::Parameter(name.clone()),
+        // The statement of a polymorphic function's obligation is read back for any values.
+        TypeKind::Parameter(_) if c.context.is_script => Type::Any,
         TypeKind::Parameter(name) => {
             let error = Diagnostic::error(ty.span, format!("unknown type parameter `@{name}`"));
             c.report(error.help(format!("a function declares it after its name, as in `f[@{name}]`")));
@@ -37,6 +39,13 @@ pub fn meaning(c: &mut Checker, ty: &TypeExpr) -> Type {
         TypeKind::Union(members) => Type::union(meanings(c, members)),
         TypeKind::Product(parts) => Type::Product(meanings(c, parts).into()),
         TypeKind::Optional(inner) => Type::union([meaning(c, inner), Type::Nil]),
+        TypeKind::Maximal(inner) => match meaning(c, inner) {
+            Type::Named(id) | Type::Record(id) if !is_in_type_definition(c) => c.spec.types.underlying(id),
+            _ => {
+                c.error(ty.span, "`!` can follow only the name of a type, outside type definitions");
+                Type::Any
+            }
+        },
         TypeKind::Bracket(inner) => meaning(c, inner),
         TypeKind::Set { element, non_empty } => Type::Set { element: shared(c, element), non_empty: *non_empty },
         TypeKind::Seq { element, non_empty } => Type::Seq { element: shared(c, element), non_empty: *non_empty },
@@ -58,6 +67,10 @@ pub fn meaning(c: &mut Checker, ty: &TypeExpr) -> Type {
     };
     c.spec.tables.type_expressions[ty.id.index()] = meant.clone();
     meant
+}
+
+fn is_in_type_definition(c: &Checker) -> bool {
+    c.context.definition.is_some_and(|id| c.spec.definition(id).kind.type_definition().is_some())
 }
 
 pub fn meanings(c: &mut Checker, types: &[TypeExpr]) -> Vec<Type> {

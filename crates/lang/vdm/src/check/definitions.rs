@@ -8,7 +8,7 @@ use super::conformance::{condition, expect, fits, number};
 use super::context::{Context, Effects, Returns, State};
 use super::expressions::{self, expression};
 use super::statements::statement;
-use super::{Checker, classes, declarations, functions, locals, objects, patterns, references};
+use super::{Checker, classes, declarations, functions, locals, names, objects, patterns, references};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution};
 use crate::parser::Script;
 use crate::syntax::{Access, Annotations, Dialect, Expr, Pattern, Release, Thread, Trace, TypeDefinition};
@@ -39,7 +39,7 @@ fn annotations(c: &mut Checker, annotations: &Annotations) {
         });
     }
     expressions::each(c, &annotations.objects);
-    let is_operation = c.context.definition.is_some_and(|id| super::names::is_operation(c, id));
+    let is_operation = c.context.definition.is_some_and(|id| names::is_operation(c, id));
     if let Some(measure) = annotations.measure.as_ref().filter(|_| !is_operation) {
         c.error(measure.span, "it must stand just before an operation");
     }

@@ -87,9 +87,9 @@ fn infer(c: &mut Checker, e: &Expr) -> Type {
             Type::set(expression(c, element))
         }
         SeqComprehension { element, bind, filter } => {
-            let bound = Type::union(filtered(c, slice::from_ref(bind), filter.as_deref()));
-            if !matches!(bind.domain, Domain::Seq(_)) && !operators::is_ordered(c, &bound) {
-                c.mismatch(bind.span, "numbers, or a type with `ord`, to put the sequence in order", &bound);
+            filtered(c, slice::from_ref(bind), filter.as_deref());
+            if !matches!(bind.domain, Domain::Seq(_)) {
+                sorting(c, bind);
             }
             Type::seq(expression(c, element))
         }
@@ -129,10 +129,7 @@ fn infer(c: &mut Checker, e: &Expr) -> Type {
             fits(c, operand, &ty);
             ty
         }
-        Precondition(function, arguments) => {
-            each(c, [&**function].into_iter().chain(arguments));
-            Type::BOOL
-        }
+        Precondition(function, arguments) => applications::precondition(c, function, arguments),
         Undefined | NotYetSpecified | SubclassResponsibility => Type::Never,
         SelfObject => objects::this(c, e.span),
         New(class, arguments) => objects::new(c, e, class, arguments),
@@ -167,6 +164,19 @@ pub fn filtered(c: &mut Checker, binds: &[Bind], filter: Option<&Expr>) -> Vec<T
     let types = patterns::binds(c, binds);
     filter.into_iter().for_each(|filter| condition(c, filter));
     types
+}
+
+/// A sequence over a set or a type is in the order of its one variable.
+fn sorting(c: &mut Checker, bind: &Bind) {
+    let pattern = &bind.patterns[0];
+    let ty = match pattern.identifiers()[..] {
+        [] => c.spec.matched_type(pattern).clone(),
+        [(_, only)] => c.spec.matched_type(only).clone(),
+        _ => c.error(pattern.span, "this must bind one name, whose order is that of the sequence"),
+    };
+    if !operators::is_ordered(c, &ty) {
+        c.mismatch(bind.span, "numbers, or a type with `ord`, to put the sequence in order", &ty);
+    }
 }
 
 fn construction(c: &mut Checker, tag: &TypeExpr, fields: &[Expr], is_maximal: bool) -> Type {

@@ -40,7 +40,7 @@ pub fn local(c: &mut Checker, function: &Arc<Function>) {
 
 /// Brings the parameters into scope, and gives the type of the result.
 fn parameters(c: &mut Checker, id: DefinitionId, name: &Identifier, lists: &[&[Pattern]]) -> Type {
-    let (mut types, result) = signatures::uncurried(c, &c.spec.definition(id).ty, lists.len());
+    let (mut types, result) = c.spec.types.uncurried(&c.spec.definition(id).ty, lists.len());
     let miscounted = lists.iter().zip(&types).find(|(patterns, types)| patterns.len() != types.len());
     let problem = match miscounted {
         Some((patterns, types)) => Some((counted(types.len(), "parameter"), patterns.len())),
@@ -57,7 +57,7 @@ fn parameters(c: &mut Checker, id: DefinitionId, name: &Identifier, lists: &[&[P
 /// Without a body, a parameter that nothing uses is no mistake.
 fn excuse<'a>(c: &mut Checker, parameters: impl IntoIterator<Item = &'a Pattern>) {
     let binders: Vec<BinderId> =
-        parameters.into_iter().flat_map(patterns::identifiers).filter_map(|it| c.spec.binder_of(it.1)).collect();
+        parameters.into_iter().flat_map(Pattern::identifiers).filter_map(|it| c.spec.binder_of(it.1)).collect();
     binders.iter().for_each(|binder| _ = c.unused_binders.remove(binder));
 }
 
@@ -103,7 +103,7 @@ fn function_measure(c: &mut Checker, id: DefinitionId, function: &Function, e: &
         return measure(c, e, &ty);
     };
     let definition = c.spec.definition(id);
-    let (lists, _) = signatures::uncurried(c, &definition.ty, function.parameters.len());
+    let (lists, _) = c.spec.types.uncurried(&definition.ty, function.parameters.len());
     let is_polymorphic = !c.spec.definition(first).type_parameters.is_empty();
     let variables: Vec<_> = definition.type_parameters.iter().cloned().map(Type::Parameter).collect();
     let ty = references::used(
@@ -111,7 +111,7 @@ fn function_measure(c: &mut Checker, id: DefinitionId, function: &Function, e: &
         e,
         Use { arguments: lists.first().map(Vec::as_slice), instance: is_polymorphic.then_some(&variables) },
     );
-    let (_, result) = signatures::uncurried(c, &ty, lists.len());
+    let (_, result) = c.spec.types.uncurried(&ty, lists.len());
     let wanted = lists.into_iter().rfold(Type::Any, |result, list| Type::function(list, result, false));
     if c.spec.resolution(e) == Some(Resolution::Callable(id)) {
         c.error(e.span, "a function cannot be its own measure");
@@ -137,6 +137,7 @@ pub fn measure(c: &mut Checker, e: &Expr, ty: &Type) {
 pub fn operation(c: &mut Checker, id: DefinitionId, operation: &Operation) {
     let (name, modifiers) = (&operation.name, c.spec.definition(id).modifiers);
     let is_constructor = references::is_constructor(c, id);
+    c.context.externals = externals(c, &operation.contract);
     let ty = parameters(c, id, name, &[&operation.parameters]);
     let problem = match (modifiers.is_pure, modifiers.is_async) {
         (is_pure, is_async) if is_constructor && (is_pure || is_async || modifiers.is_static) => {
@@ -150,7 +151,7 @@ pub fn operation(c: &mut Checker, id: DefinitionId, operation: &Operation) {
     problem.map(|problem| c.error(name.span, problem));
     c.context.effects = if modifiers.is_pure { Effects::PureOperation } else { Effects::Any };
     c.context.returns = if is_constructor { Returns::Object } else { Returns::Type(ty.clone()) };
-    c.context.externals = contract(c, &operation.contract, |c| result(c, &operation.heading, &ty));
+    conditions(c, &operation.contract, |c| result(c, &operation.heading, &ty));
     if let Some(e) = c.spec.definition(id).annotations.measure.clone() {
         let ty = assertion(c, |c| expression(c, &e));
         measure(c, &e, &ty);
@@ -180,12 +181,15 @@ pub fn assertion<T>(c: &mut Checker, check: impl FnOnce(&mut Checker) -> T) -> T
     })
 }
 
-/// Gives the variables of `ext`, each with whether it is `wr`. `result` brings the result into scope.
-pub fn contract(c: &mut Checker, contract: &Contract, result: impl FnOnce(&mut Checker)) -> Vec<(DefinitionId, bool)> {
+/// Gives the variables of `ext`, each with whether it is `wr`.
+pub fn externals(c: &mut Checker, contract: &Contract) -> Vec<(DefinitionId, bool)> {
     let mut externals = Vec::new();
     for external in &contract.externals {
         let (variable, ty) = (&external.variable, expression(c, &external.variable));
         match c.spec.resolution(variable) {
+            Some(Resolution::Variable(id)) if externals.iter().any(|&(other, _)| other == id) => {
+                c.error(variable.span, "`ext` already names this variable");
+            }
             Some(Resolution::Variable(id) | Resolution::State(id)) => externals.push((id, external.writes)),
             Some(Resolution::Local(binder)) if c.spec.binder(binder).is_assignable => {}
             Some(_) => _ = c.error(variable.span, "`ext` can name only variables"),
@@ -198,11 +202,15 @@ pub fn contract(c: &mut Checker, contract: &Contract, result: impl FnOnce(&mut C
             c.mismatch(written.span, format_args!("the variable's type, {}", c.show(&ty)), &stated);
         }
     }
+    externals
+}
+
+/// `result` brings the result into scope.
+pub fn conditions(c: &mut Checker, contract: &Contract, result: impl FnOnce(&mut Checker)) {
     assertion(c, |c| {
         contract.pre.iter().chain(contract.errors.iter().map(|case| &case.condition)).for_each(|it| condition(c, it));
         result(c);
         c.context.state = State::CurrentAndOld;
         contract.post.iter().chain(contract.errors.iter().map(|case| &case.result)).for_each(|it| condition(c, it));
     });
-    externals
 }

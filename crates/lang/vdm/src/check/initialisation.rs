@@ -6,7 +6,7 @@ use super::graph::Graph;
 use super::patterns::{self, Binders};
 use super::{Checker, locals, names};
 use crate::checked::{DefinitionId, DefinitionKind, Resolution};
-use crate::syntax::{Binary, Domain, Expr, ExprKind, LocalDefinition, Node};
+use crate::syntax::{Binary, Expr, ExprKind, LocalDefinition, Node};
 
 /// Checks the values. One without a written type comes after those that it names, and takes its expression's.
 pub fn values(c: &mut Checker) {
@@ -93,9 +93,5 @@ fn certainly_evaluated(e: &Expr) -> Vec<&Expr> {
             return Node::Expr(e).children().into_iter().filter_map(operand).collect();
         }
     };
-    let sources = binds.iter().filter_map(|bind| match &bind.domain {
-        Domain::Set(source) | Domain::Seq(source) => Some(&**source),
-        Domain::Type(_) => None,
-    });
-    sources.collect()
+    binds.iter().filter_map(|bind| bind.domain.source()).collect()
 }

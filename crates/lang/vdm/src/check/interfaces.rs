@@ -1,18 +1,19 @@
 //! The imports and exports of VDM-SL modules.
 
+use rustc_hash::FxHashSet;
 use verif_source::Diagnostic;
 
 use super::context::Context;
-use super::{Checker, collect, counted, declarations, names};
+use super::{Checker, collect, counted, declarations, names, signatures};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution};
 use crate::syntax::{Module, Section, Signature};
-use crate::types::Type;
+use crate::types::{Type, Types};
 
 /// Decides what each module can see of the others.
 pub fn link(c: &mut Checker, modules: &[Module]) {
     for (id, module) in c.spec.module_ids().zip(modules) {
         let Some(exports) = &module.exports else { continue };
-        let mut exported = rustc_hash::FxHashSet::default();
+        let mut exported = FxHashSet::default();
         for signature in exports {
             let Some((definition, _)) = find(c, id, signature) else {
                 missing(c, id, signature);
@@ -110,13 +111,20 @@ fn signature(c: &mut Checker, source: ModuleId, signature: &Signature) {
     });
     let (definition, name) = (c.spec.definition(id), &signature.name.text);
     let arguments: Vec<_> = parameters.into_iter().map(Type::Parameter).collect();
-    let actual = super::signatures::type_of(c, meaning).substitute(&definition.type_parameters, &arguments);
+    let actual = signatures::type_of(c, meaning).substitute(&definition.type_parameters, &arguments);
     let problem = if definition.type_parameters.len() != arguments.len() {
         format!("`{name}` has {}", counted(definition.type_parameters.len(), "type parameter"))
-    } else if !c.spec.types.overlaps(&actual, &stated) {
+    } else if !agree(&c.spec.types, meaning, &actual, &stated) {
         format!("`{name}` has type {}, not {}", c.show(&actual), c.show(&stated))
     } else {
         return;
     };
     c.report(Diagnostic::error(signature.name.span, problem).label(definition.at, "it is defined here"));
+}
+
+/// A function or an operation must be stated with its own parameters. For the rest, a possible fit is enough.
+fn agree(types: &Types, meaning: Resolution, actual: &Type, stated: &Type) -> bool {
+    let same = |(a, b): (&Type, &Type)| types.is_subtype(a, b) && types.is_subtype(b, a) || *b == Type::Any;
+    let both = actual.signature().zip(stated.signature()).filter(|_| matches!(meaning, Resolution::Callable(_)));
+    types.overlaps(actual, stated) && both.is_none_or(|(a, b)| a.parameters.iter().zip(&b.parameters).all(same))
 }

@@ -29,6 +29,7 @@ mod warnings;
 use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 use verif_source::{Diagnostic, Span};
 
 use crate::checked::{BinderId, Definition, DefinitionId, ModuleId, Specification, Tables};
@@ -51,7 +52,7 @@ pub struct Input {
 /// The specification so far, and the place in it that is being checked.
 struct Checker {
     spec: Specification,
-    modules: FxHashMap<smol_str::SmolStr, ModuleId>,
+    modules: FxHashMap<SmolStr, ModuleId>,
     /// By [`ModuleId`].
     namespaces: Vec<Namespace>,
     /// The inverse of [`Definition::overrides`].

@@ -15,7 +15,7 @@ pub struct Namespace {
     pub types: FxHashMap<SmolStr, DefinitionId>,
     /// Several meanings are overloads.
     pub names: FxHashMap<SmolStr, Vec<Resolution>>,
-    pub state: Option<DefinitionId>,
+
     /// `None` for `exports all`.
     pub exported: Option<FxHashSet<DefinitionId>>,
     /// The types that are exported without `struct`.
@@ -109,6 +109,9 @@ fn is_visible(c: &Checker, id: DefinitionId) -> bool {
     let (definition, here) = (c.spec.definition(id), c.context.module);
     if definition.module == here || c.context.is_script {
         return true;
+    }
+    if let DefinitionKind::StateVariable(state, _) = definition.kind {
+        return is_visible(c, state);
     }
     if c.spec.dialect == Dialect::Sl {
         let ours = &c.namespaces[here.index()];

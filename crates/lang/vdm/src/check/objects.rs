@@ -6,7 +6,8 @@ use super::context::Effects;
 use super::expressions::{self, expression, record};
 use super::{Checker, applications, classes, declarations, names, references};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution};
-use crate::syntax::{Expr, ExprKind, ModuleKind, Name, TypeExpr};
+use crate::library;
+use crate::syntax::{Dialect, Expr, ExprKind, ModuleKind, Name, TypeExpr};
 use crate::types::Type;
 
 pub fn this(c: &mut Checker, span: Span) -> Type {
@@ -50,6 +51,9 @@ pub fn new(c: &mut Checker, e: &Expr, tag: &TypeExpr, arguments: &[Expr]) -> Typ
     if constructors.is_empty() && !is_default {
         c.error(tag.span, format!("`{name}` has no constructor, so it takes no arguments"));
     }
+    // A processor or a bus means nothing without its speed.
+    let is_default = is_default
+        && !library::named(&name.text).is_some_and(|it| it.dialect == Dialect::Rt && c.spec.module(class).is_library);
     let meanings: Vec<_> = constructors.into_iter().filter(|_| !is_default).map(Resolution::Callable).collect();
     if let Some(chosen @ Resolution::Callable(id)) = references::choose(c, &meanings, &name, Some(&given)) {
         names::admit(c, id, &name);

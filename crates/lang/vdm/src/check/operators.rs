@@ -143,7 +143,7 @@ pub fn binary(c: &mut Checker, operator: Binary, at: Span, left: &Expr, right: &
         }
         Override => overridden(c, left, right),
         Compose => composed(c, at, left, right),
-        Iterate => iterated(c, at, left, right),
+        Iterate => iterated(c, left, right),
     }
 }
 
@@ -222,13 +222,9 @@ fn composed(c: &mut Checker, at: Span, left: &Expr, right: &Expr) -> Type {
     }
 }
 
-fn iterated(c: &mut Checker, at: Span, left: &Expr, right: &Expr) -> Type {
+fn iterated(c: &mut Checker, left: &Expr, right: &Expr) -> Type {
     let (base, exponent) = (expression(c, left), number(c, right));
-    if c.spec.types.as_number(&base).is_none()
-        && let [Some((from, to)), None] | [None, Some((from, to))] = arrows(&c.spec.types, &base)
-    {
-        related(c, Binary::Iterate, at, &from, &to);
-    }
+
     seen_as(c, left.span, &base, "a number, a map or a function of one parameter", |types, ty| {
         let power = types.as_number(ty).map(|base| Type::Basic(arithmetic(Binary::Iterate, base, exponent)));
         // No iterations give the identity.

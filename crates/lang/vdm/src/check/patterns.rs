@@ -5,11 +5,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 
 use super::conformance::{seen_as, viewed};
+use super::context::Effects;
 use super::expressions::{self, expression};
 use super::warnings::Warning;
-use super::{Checker, counted, declarations, names, objects};
+use super::{Checker, applications, counted, declarations, names, objects};
 use crate::checked::{Binder, BinderId, DefinitionId, Resolution};
-use crate::syntax::{Bind, Domain, Node, Pattern, PatternKind, TypeExpr};
+use crate::syntax::{Bind, Domain, Pattern, PatternKind, TypeExpr};
 use crate::types::{Type, Types};
 
 /// The binders of patterns that are matched together.
@@ -17,19 +18,6 @@ pub type Binders = IndexMap<SmolStr, BinderId, FxBuildHasher>;
 
 /// An inferred type can double with each `let`. Past this many parts it is widened to `?`.
 const LARGEST_TYPE: usize = 20_000;
-
-/// The names that a pattern binds, in order and with repeats.
-pub fn identifiers(pattern: &Pattern) -> Vec<(&SmolStr, &Pattern)> {
-    let (mut found, mut pending) = (Vec::new(), vec![Node::Pattern(pattern)]);
-    while let Some(node) = pending.pop() {
-        match node {
-            Node::Pattern(pattern @ Pattern { kind: PatternKind::Identifier(name), .. }) => found.push((name, pattern)),
-            Node::Pattern(_) => pending.extend(node.children().into_iter().rev()),
-            _ => {}
-        }
-    }
-    found
-}
 
 fn binder(c: &mut Checker, name: &SmolStr, pattern: &Pattern) -> BinderId {
     if name == "RESULT" && !c.context.is_script && c.context.result.is_some() {
@@ -42,7 +30,7 @@ fn binder(c: &mut Checker, name: &SmolStr, pattern: &Pattern) -> BinderId {
 /// Gives a value definition its binders before their types are known.
 pub fn reserve(c: &mut Checker, pattern: &Pattern) -> Vec<BinderId> {
     let mut binders = Binders::default();
-    for (name, pattern) in identifiers(pattern) {
+    for (name, pattern) in pattern.identifiers() {
         let id = *binders.entry(name.clone()).or_insert_with(|| binder(c, name, pattern));
         c.spec.tables.binders[pattern.id.index()] = Some(id);
     }
@@ -73,7 +61,7 @@ pub fn introduce<'a>(c: &mut Checker, patterns: impl IntoIterator<Item = (&'a Pa
 pub fn alternatives(c: &mut Checker, patterns: &[Pattern], ty: &Type) {
     let (mut binders, mut types) = (Binders::default(), FxHashMap::<_, Vec<_>>::default());
     for alternative in patterns {
-        for (name, it) in identifiers(alternative) {
+        for (name, it) in alternative.identifiers() {
             c.spec.tables.binders[it.id.index()] = binders.get(name).copied();
         }
         let mut own = Binders::default();
@@ -170,6 +158,9 @@ pub fn pattern(c: &mut Checker, binders: &mut Binders, it: &Pattern, ty: &Type) 
             None => fields.iter().zip(std::iter::repeat(Type::Never)).collect(),
         },
         PatternKind::Object(class, fields) => {
+            if c.context.effects == Effects::Functional {
+                applications::effect(c, it.span, "match an object pattern");
+            }
             let class = objects::class(c, class);
             can_match(c, &class.map_or(Type::Never, Type::Class));
             fields.iter().map(|(name, part)| (part, objects::matched_variable(c, class, name))).collect()

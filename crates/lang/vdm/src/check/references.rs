@@ -6,9 +6,10 @@ use verif_source::{Diagnostic, Span};
 
 use super::context::State;
 use super::expressions::{expression, record};
+use super::warnings::Warning;
 use super::{Checker, counted, declarations, names, signatures};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution};
-use crate::syntax::{Dialect, Expr, ExprKind, ModuleKind, Name, Release};
+use crate::syntax::{Expr, ExprKind, ModuleKind, Name, Release};
 use crate::types::Type;
 
 /// How a name is used.
@@ -58,16 +59,26 @@ fn named(c: &mut Checker, e: &Expr, name: &Name, usage: Use) -> Type {
         c.unused_binders.remove(&binder);
     }
     if let Some(id) = meaning.definition() {
+        if is_only_named(c, meaning, usage) {
+            c.used_definitions.insert(id);
+            return signatures::type_of(c, meaning);
+        }
         names::admit(c, id, name);
-        if let Some(problem) = unreachable(c, meaning, id, usage) {
+        if let Some(problem) = unreachable(c, meaning, id) {
             return c.error(name.span, format!("`{name}` {problem}"));
         }
     }
     instance(c, e, name, meaning, usage)
 }
 
-/// Why a name that is in scope cannot be used here without an object.
-fn unreachable(c: &Checker, meaning: Resolution, id: DefinitionId, usage: Use) -> Option<&'static str> {
+/// A system gives priorities to operations by their names, whoever may call them.
+fn is_only_named(c: &Checker, meaning: Resolution, usage: Use) -> bool {
+    let is_system = c.spec.module(c.context.module).kind == ModuleKind::System;
+    is_system && usage.arguments.is_none() && matches!(meaning, Resolution::Callable(id) if names::is_operation(c, id))
+}
+
+/// Why a name that is in scope cannot be used here.
+fn unreachable(c: &Checker, meaning: Resolution, id: DefinitionId) -> Option<&'static str> {
     let (definition, context) = (c.spec.definition(id), &c.context);
     let is_variable = matches!(meaning, Resolution::Variable(_) | Resolution::State(_));
     let needs_object = !definition.modifiers.is_static
@@ -78,15 +89,12 @@ fn unreachable(c: &Checker, meaning: Resolution, id: DefinitionId, usage: Use) -
             _ => is_variable,
         };
     let has_object = context.has_object && c.spec.types.is_subclass(context.module, definition.module);
-    // A system gives priorities to operations by their names.
-    let is_only_named =
-        !is_variable && usage.arguments.is_none() && c.spec.module(context.module).kind == ModuleKind::System;
+
     if is_variable && context.state == State::Hidden {
         Some("is a variable, which only an operation can use")
-    } else if is_variable && c.spec.dialect == Dialect::Sl && definition.module != context.module && !context.is_script
-    {
-        Some("is the state of another module")
-    } else if needs_object && !has_object && !is_only_named {
+    } else if is_variable && !context.externals.is_empty() && !context.externals.iter().any(|it| it.0 == id) {
+        Some("is not listed in `ext`")
+    } else if needs_object && !has_object {
         Some("is not static, so it needs an object")
     } else {
         None
@@ -106,7 +114,7 @@ fn old(c: &mut Checker, e: &Expr, name: &Name) -> Type {
         [meaning @ (Resolution::Variable(id) | Resolution::State(id))] => {
             names::admit(c, id, name);
             c.spec.tables.resolutions[e.id.index()] = Some(meaning);
-            match unreachable(c, meaning, id, Use::default()) {
+            match unreachable(c, meaning, id) {
                 Some(problem) => c.error(name.span, format!("`{name}` {problem}")),
                 None => signatures::type_of(c, meaning),
             }
@@ -122,8 +130,9 @@ pub fn choose(c: &mut Checker, meanings: &[Resolution], name: &Name, arguments: 
     let problem = match (meanings, arguments) {
         ([] | [_], _) => return meanings.first().copied(),
         ([first, second, ..], None) => {
-            let is_system = c.spec.module(c.context.module).kind == ModuleKind::System;
-            if is_system || owner(first).map(|it| it.module) != owner(second).map(|it| it.module) {
+            if is_only_named(c, *first, Use::default())
+                || owner(first).map(|it| it.module) != owner(second).map(|it| it.module)
+            {
                 return Some(*first);
             }
             format!("`{name}` is overloaded, and has no arguments here to say which is meant")
@@ -204,6 +213,11 @@ pub fn no_field(c: &mut Checker, ty: &Type, name: &str, span: Span) -> Type {
         Some(_) => Some("the parts of a tuple are `.#1`, `.#2` and so on".into()),
         None => names::suggestion(c, name, fields.chain(members)),
     };
+    if !records.is_empty() && types.alternatives(ty).iter().filter(|&&it| *it != Type::Nil).count() > 1 {
+        // VDMJ lets this pass in a union, and published models rely on that. The obligation fails wherever it is reached.
+        c.warn(Warning::NoAlternative, span, error.message);
+        return Type::Never;
+    }
     c.report(error)
 }
 

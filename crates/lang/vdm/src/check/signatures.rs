@@ -66,19 +66,6 @@ fn operation(c: &mut Checker, heading: &Heading) -> Arc<Signature> {
     }
 }
 
-/// The first `count` lists of parameters of a curried type, or as many as it has, and the result after them.
-pub fn uncurried(c: &Checker, ty: &Type, count: usize) -> (Vec<Vec<Type>>, Type) {
-    let (mut lists, mut result) = (Vec::new(), ty.clone());
-    while lists.len() < count
-        && let [only] = c.spec.types.alternatives(&result)[..]
-        && let Some(signature) = only.signature().cloned()
-    {
-        lists.push(signature.parameters.clone());
-        result = signature.result.clone();
-    }
-    (lists, result)
-}
-
 /// The type of a name, before any type parameters are replaced.
 pub fn type_of(c: &Checker, meaning: Resolution) -> Type {
     match meaning {
@@ -98,7 +85,8 @@ fn derived_type(c: &Checker, derived: Derived, id: DefinitionId) -> Type {
         Derived::Min | Derived::Max => Type::function(pair(), definition.ty.clone(), true),
         Derived::Pre | Derived::Post | Derived::Measure => {
             let function = definition.kind.function();
-            let (mut lists, result) = uncurried(c, &definition.ty, function.map_or(1, |it| it.parameters.len()));
+            let (mut lists, result) =
+                c.spec.types.uncurried(&definition.ty, function.map_or(1, |it| it.parameters.len()));
             let mut last = lists.pop().unwrap_or_default();
             last.extend((derived == Derived::Post && result != Type::Void).then_some(result));
             if function.is_none() {
@@ -116,7 +104,7 @@ fn derived_type(c: &Checker, derived: Derived, id: DefinitionId) -> Type {
 
 fn state_parameters(c: &Checker, operation: DefinitionId, with_old: bool) -> Vec<Type> {
     let definition = c.spec.definition(operation);
-    let (old, new) = match c.namespaces[definition.module.index()].state {
+    let (old, new) = match c.spec.state_of(definition.module) {
         Some(state) => (Type::Record(state), Type::Record(state)),
         None if definition.modifiers.is_static => return Vec::new(),
         None => (Type::map(Type::seq(Type::CHAR), Type::Any), Type::Class(definition.module)),

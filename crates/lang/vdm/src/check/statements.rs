@@ -2,16 +2,19 @@
 
 use std::slice;
 
+use verif_source::Diagnostic;
+
 use super::conformance::{condition, expect, fits, number, viewed};
 use super::context::{Effects, Returns};
 use super::declarations::meaning;
 use super::expressions::{self, expression};
 use super::functions::{self, assertion};
 use super::warnings::Warning;
-use super::{Checker, locals, objects, patterns, references};
-use crate::checked::Resolution;
+use super::{Checker, applications, locals, objects, patterns, references};
+use crate::checked::{DefinitionId, Resolution};
 use crate::syntax::{
-    Assignment, Declaration, Domain, Expr, ExprKind, Handler, Literal, Loop, LoopHeader, PatternBind, Stmt, StmtKind,
+    Assignment, Declaration, Dialect, Domain, Expr, ExprKind, Handler, Literal, Loop, LoopHeader, PatternBind, Stmt,
+    StmtKind,
 };
 use crate::types::{Basic, Type, Types};
 
@@ -79,9 +82,12 @@ fn unscoped(c: &mut Checker, s: &Stmt) -> Ending {
         Error | NotYetSpecified | SubclassResponsibility => return Ending::Leaves,
         Assign(it) => assignment(c, it),
         Atomic(assignments) => assignments.iter().for_each(|it| assignment(c, it)),
-        Specification(contract) => _ = functions::contract(c, contract, |_| ()),
+        Specification(contract) => {
+            functions::externals(c, contract);
+            functions::conditions(c, contract, |_| ());
+        }
         Start(objects) | Stop(objects) => {
-            super::applications::effect(c, s.span, "start or stop a thread");
+            applications::effect(c, s.span, "start or stop a thread");
             objects::threads(c, objects);
         }
         Skip => {}
@@ -191,7 +197,7 @@ fn call(c: &mut Checker, call: &Expr) -> Ending {
         _ if constructs => Ending::Continues,
         (result, _) if result.members().contains(&Type::Void) => Ending::Unknown,
         (result, Returns::Type(Type::Void)) => {
-            let error = verif_source::Diagnostic::error(
+            let error = Diagnostic::error(
                 call.span,
                 format!("this call would return {} from what has no result", c.show(&result)),
             );
@@ -242,19 +248,10 @@ fn place(c: &mut Checker, target: &Expr) {
             Resolution::Variable(_) | Resolution::State(_) if c.context.effects == Effects::PureOperation => {
                 "in a `pure` operation"
             }
+            Resolution::Variable(id) | Resolution::State(id) if is_foreign(c, id) => "outside its own module",
             Resolution::Variable(id) | Resolution::State(id) => {
                 c.assigned.insert(id);
-                let externals = &c.context.externals;
-                if externals.is_empty() || externals.contains(&(id, true)) || !matches!(target.kind, ExprKind::Name(_))
-                {
-                    continue;
-                }
-                if !externals.contains(&(id, false)) {
-                    c.warn(
-                        Warning::OutsideExternals,
-                        name.span,
-                        format!("`{name}` is assigned, but `ext` does not list it"),
-                    );
+                if !c.context.externals.contains(&(id, false)) || !matches!(target.kind, ExprKind::Name(_)) {
                     continue;
                 }
                 "here, as `ext` lists it as `rd`"
@@ -263,4 +260,8 @@ fn place(c: &mut Checker, target: &Expr) {
         };
         c.error(name.span, format!("`{name}` cannot be assigned {problem}"));
     }
+}
+
+fn is_foreign(c: &Checker, variable: DefinitionId) -> bool {
+    c.spec.dialect == Dialect::Sl && !c.context.is_script && c.spec.definition(variable).module != c.context.module
 }

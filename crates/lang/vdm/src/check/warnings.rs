@@ -10,12 +10,12 @@ use crate::syntax::{Access, Dialect};
 #[derive(Clone, Copy)]
 pub enum Warning {
     Incomparable = 3087,
+    NoAlternative = 3090,
     Unused = 5000,
     Uninitialised = 5001,
     Unreachable = 5006,
     Hides = 5008,
     ImpureGuard = 5033,
-    OutsideExternals = 5046,
 }
 
 /// Adds the warnings that need the whole specification, and gives all that are not hidden.

@@ -60,7 +60,7 @@ fn starts_word(c: char) -> bool {
         || c >= '\u{100}' && !c.is_whitespace() && !matches!(c, '\u{2000}'..='\u{2bff}' | '\u{fffd}')
 }
 
-fn continues_word(c: char) -> bool {
+pub fn continues_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '\'' || starts_word(c)
 }
 

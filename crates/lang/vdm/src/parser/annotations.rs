@@ -34,13 +34,15 @@ pub enum Place {
     Other,
 }
 
+type Rule = fn(&mut Parser, &mut Found) -> Parsed<()>;
+
 /// The annotations before the next token, if there are any.
 pub fn before(p: &mut Parser, place: Place) -> Option<Box<Found>> {
     let spans = p.take_annotations();
     let mut found = (!spans.is_empty()).then(Box::<Found>::default)?;
     for span in spans {
         let name = p.text[span.range()][1..].split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-        let (wanted, rule): (Place, fn(&mut Parser, &mut Found) -> Parsed<()>) = match name {
+        let (wanted, rule): (Place, Rule) = match name {
             "QuickCheck" => (Place::Definition, quickcheck),
             "OperationMeasure" => (Place::Definition, operation_measure),
             "LoopInvariant" => (Place::Loop, loop_invariant),

@@ -1,5 +1,6 @@
 //! The parser's place among the tokens.
 
+use smol_str::format_smolstr;
 use verif_source::{Diagnostic, Span, limits};
 
 use super::Reader;
@@ -114,6 +115,7 @@ impl<'a> Parser<'a> {
     pub fn needs_vdm10(&self, span: Span, what: &str) -> Parsed<()> {
         match self.reader.release {
             Release::Vdm10 => Ok(()),
+            Release::Classic if self.reader.is_script => Ok(()),
             Release::Classic => fail(span, format!("the classic release has no {what}")),
         }
     }
@@ -150,6 +152,20 @@ impl<'a> Parser<'a> {
             Some(text) if !text.contains('`') => Ok(Identifier { text: text.into(), span: self.advance() }),
             _ => self.expected("a name"),
         }
+    }
+
+    /// On the command line `self` and `x~` are plain names, which the statement of an obligation binds.
+    pub fn contextual_name(&mut self) -> Option<Identifier> {
+        let start = self.span();
+        let text = match self.word(0) {
+            _ if !self.reader.is_script => return None,
+            Some(word) if self.fixed(1) == "~" => {
+                self.position += 2;
+                format_smolstr!("{word}~")
+            }
+            _ => self.eat("self").then(|| "self".into())?,
+        };
+        Some(Identifier { text, span: self.since(start) })
     }
 
     /// The name of another module or class.

@@ -5,7 +5,7 @@ use super::cursor::{Parsed, Parser, fail};
 use super::locals::{self, Local};
 use super::{patterns, types};
 use crate::lexer::Kind;
-use crate::syntax::{Binary, Counter, Dialect, Expr, ExprKind, Quantifier, Unary};
+use crate::syntax::{Binary, Counter, Dialect, Expr, ExprKind, Identifier, Name, Quantifier, Unary};
 
 pub fn expression(p: &mut Parser) -> Parsed<Expr> {
     operators(p, 0)
@@ -148,6 +148,9 @@ pub fn name(p: &mut Parser) -> Parsed<Expr> {
 }
 
 fn primary(p: &mut Parser) -> Parsed<Expr> {
+    if let Some(Identifier { text, span }) = p.contextual_name() {
+        return Ok(p.expr(span, span, ExprKind::Name(Name { module: None, text, span })));
+    }
     let start = p.span();
     let kind = match (p.word(0), p.peek()) {
         (Some(word), _) => worded(p, word)?,
@@ -203,7 +206,7 @@ fn worded(p: &mut Parser, word: &str) -> Parsed<ExprKind> {
         }
         _ if word.starts_with("mk_") => {
             let (tag, is_maximal) = (types::named(p, "mk_")?, p.eat("!"));
-            if is_maximal && !p.reader.is_script {
+            if is_maximal {
                 p.needs_vdm10(p.since(start), "maximal records")?;
             }
             ExprKind::Record { tag, is_maximal, fields: p.arguments(expression)? }

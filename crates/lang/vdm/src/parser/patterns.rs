@@ -33,6 +33,9 @@ pub fn variable(p: &mut Parser) -> Parsed<Pattern> {
 }
 
 fn simple(p: &mut Parser) -> Parsed<Pattern> {
+    if let Some(name) = p.contextual_name() {
+        return Ok(p.pattern(name.span, PatternKind::Identifier(name.text)));
+    }
     let start = p.span();
     let kind = match p.word(0) {
         Some("mk_") => {

@@ -44,7 +44,8 @@ fn prefixed(p: &mut Parser) -> Parsed<TypeExpr> {
     let (start, word) = (p.span(), p.peek());
     let operand = |p: &mut Parser| p.nested(prefixed).map(Box::new);
     if p.word(0).is_some() {
-        return named(p, "");
+        let name = named(p, "")?;
+        return Ok(if p.eat("!") { p.ty(start, TypeKind::Maximal(Box::new(name))) } else { name });
     }
     if !starts_type(p) {
         return p.expected("a type");

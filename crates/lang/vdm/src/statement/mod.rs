@@ -3,6 +3,8 @@
 //! The command line reads all this text back. So a name is qualified wherever it would mean something else there.
 
 mod context;
+mod flow;
+mod frames;
 mod text;
 
 use verif_source::Span;
@@ -17,7 +19,7 @@ use text::Writer;
 /// The span picks the clause too. With the span of the whole definition, the context is its parameters and
 /// precondition.
 pub fn statement(specification: &Specification, definition: DefinitionId, at: Span, goal: &str) -> String {
-    context::around(specification, definition, at, goal)
+    frames::text(Writer::new(specification), context::frames(specification, definition, at), goal)
 }
 
 pub fn expression(specification: &Specification, expression: &Expr) -> String {

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use dashu::base::BitTest;
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 
-use crate::checked::{ModuleId, Resolution, Specification};
+use crate::checked::{DefinitionKind, ModuleId, Resolution, Specification};
 use crate::syntax::{
     Bind, Cases, Counter, Domain, Expr, ExprKind, Function, Heading, Let, Literal, LocalDefinition, Name, Pattern,
     PatternKind, Quantifier, TypeExpr, Unary,
@@ -25,7 +26,7 @@ pub fn list<T>(items: impl IntoIterator<Item = T>, show: impl FnMut(T) -> String
     items.into_iter().map(show).collect::<Vec<_>>().join(", ")
 }
 
-pub fn level(e: &Expr) -> u8 {
+fn level(e: &Expr) -> u8 {
     use ExprKind::*;
     match &e.kind {
         Unary(operator, _) => operator.level(),
@@ -77,7 +78,7 @@ impl<'a> Writer<'a> {
         };
         let definition = self.spec.definition(id);
         match meaning {
-            _ if matches!(definition.kind, crate::checked::DefinitionKind::LocalFunction(_)) => name.to_string(),
+            _ if matches!(definition.kind, DefinitionKind::LocalFunction(_)) => name.to_string(),
             Resolution::Variable(_) | Resolution::State(_) => name.text.to_string(),
             Resolution::Value(_, binder) => self.global(definition.module, &self.spec.binder(binder).name),
             Resolution::Derived(derived, _) => {
@@ -255,7 +256,7 @@ impl<'a> Writer<'a> {
         self.patterns(&bind.patterns) + &self.domain(&bind.domain, OPEN + 1)
     }
 
-    pub fn binds(self, binds: &[Bind]) -> String {
+    fn binds(self, binds: &[Bind]) -> String {
         list(binds, |bind| self.bind(bind))
     }
 
@@ -306,7 +307,6 @@ fn literal(literal: &Literal) -> String {
 
 /// The denominator of a literal divides a power of ten, whose exponent is below its length in bits.
 fn decimal(number: &RBig) -> String {
-    use dashu::base::BitTest;
     let places = number.denominator().bit_len();
     let digits = format!(
         "{:0>1$}",

@@ -133,6 +133,8 @@ pub enum TypeKind {
     Union(Vec<TypeExpr>),
     Product(Vec<TypeExpr>),
     Optional(Box<TypeExpr>),
+    /// `T!`: the type without its own invariant.
+    Maximal(Box<TypeExpr>),
     /// Brackets make a product one parameter.
     Bracket(Box<TypeExpr>),
     Set {

@@ -59,10 +59,7 @@ impl<'a> Nodes<'a> {
     }
 
     fn domain(&mut self, domain: Option<&'a Domain>) -> &mut Self {
-        match domain {
-            Some(Domain::Set(source) | Domain::Seq(source)) => self.exprs([&**source]),
-            Some(Domain::Type(_)) | None => self,
-        }
+        self.exprs(domain.and_then(Domain::source))
     }
 
     fn binds(&mut self, binds: impl IntoIterator<Item = &'a Bind>) -> &mut Self {
@@ -191,11 +188,42 @@ impl TypeExpr {
             Basic(_) | Quote(_) | Name(_) | Parameter(_) | Void | Any => Vec::new(),
             Record(_, fields) => fields.iter().map(|field| &field.ty).collect(),
             Union(parts) | Product(parts) => parts.iter().collect(),
-            Optional(inner) | Bracket(inner) | Set { element: inner, .. } | Seq { element: inner, .. } => vec![inner],
+            Optional(inner)
+            | Maximal(inner)
+            | Bracket(inner)
+            | Set { element: inner, .. }
+            | Seq { element: inner, .. } => vec![inner],
             Map { from, to, .. } => vec![from, to],
             Function { parameters, result, .. } | Operation { parameters, result } => {
                 parameters.iter().chain([&**result]).collect()
             }
+        }
+    }
+}
+
+impl Pattern {
+    /// The names that it binds, in order and with repeats.
+    pub fn identifiers(&self) -> Vec<(&SmolStr, &Pattern)> {
+        let (mut found, mut pending) = (Vec::new(), vec![Node::Pattern(self)]);
+        while let Some(node) = pending.pop() {
+            match node {
+                Node::Pattern(pattern @ Pattern { kind: PatternKind::Identifier(name), .. }) => {
+                    found.push((name, pattern))
+                }
+                Node::Pattern(_) => pending.extend(node.children().into_iter().rev()),
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+impl Domain {
+    /// The set or the sequence.
+    pub fn source(&self) -> Option<&Expr> {
+        match self {
+            Domain::Set(source) | Domain::Seq(source) => Some(source),
+            Domain::Type(_) => None,
         }
     }
 }

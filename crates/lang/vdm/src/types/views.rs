@@ -119,6 +119,19 @@ impl Types {
         Some(signatures.collect::<Vec<_>>()).filter(|found| !found.is_empty()).map(join_signatures)
     }
 
+    /// The first `count` lists of parameters of a curried type, or as many as it has, and the result after them.
+    pub fn uncurried(&self, ty: &Type, count: usize) -> (Vec<Vec<Type>>, Type) {
+        let (mut lists, mut result) = (Vec::new(), ty.clone());
+        while lists.len() < count
+            && let [only] = self.alternatives(&result)[..]
+            && let Some(signature) = only.signature().cloned()
+        {
+            lists.push(signature.parameters.clone());
+            result = signature.result.clone();
+        }
+        (lists, result)
+    }
+
     /// The records among the alternatives.
     pub fn records(&self, ty: &Type) -> Vec<DefinitionId> {
         let ids = self.alternatives(ty).into_iter().filter_map(|ty| match ty {
