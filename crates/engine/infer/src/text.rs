@@ -22,11 +22,8 @@ fn rewrite(term: &Term, call: &dyn Fn(ProcedureId, &[Term]) -> Option<Term>, don
         Kind::App(Op::Call(site), _) => call(site.procedure, &parts).unwrap_or_else(|| {
             Term::app(Op::Call(Arc::new(Call { precondition: Duty::Assume, ..Call::clone(site) })), parts)
         }),
-        Kind::App(op, _) => Term::simplify(op.clone(), parts),
-        Kind::Ranged(quantifier, var, _) => {
-            Term::over_range(*quantifier, var.clone(), parts[0].clone(), parts[1].clone(), parts[2].clone())
-        }
-        Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) | Kind::Bound(..) => term.simplified(),
+        Kind::Const(_) => term.simplified(),
+        _ => term.rebuilt(term.bound_vars(), parts),
     };
     done.insert(term.clone(), result.clone());
     result

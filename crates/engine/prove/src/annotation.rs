@@ -53,6 +53,11 @@ fn guard(term: &Term, done: &mut FxHashMap<Term, Term>) -> Term {
             let [low, high, body] = parts.try_into().expect("a range and a body");
             (None, Term::ranged(*quantifier, var.clone(), low, high, body))
         }
+        Kind::Bound(binder, var, _) => {
+            let [source, body] = parts.try_into().expect("a source and a body");
+            (None, Term::bound(*binder, var.clone(), source, body))
+        }
+        Kind::Quantified(quantifier, vars, _) => (None, Term::quantified(*quantifier, vars.to_vec(), parts[0].clone())),
         Kind::App(Op::Call(call), _) => {
             (None, Term::app(Op::Call(Arc::new(Call { precondition: Duty::Caller, ..Call::clone(call) })), parts))
         }
@@ -65,6 +70,12 @@ fn guard(term: &Term, done: &mut FxHashMap<Term, Term>) -> Term {
                 (Op::Div | Op::Mod | Op::Quot | Op::Rem, [_, divisor]) => {
                     Some(Term::app(Op::Eq, [divisor.clone(), zero]).not())
                 }
+                (Op::RealDiv, [_, divisor]) => {
+                    Some(Term::app(Op::Eq, [divisor.clone(), zero.coerce(divisor.ty())]).not())
+                }
+                (Op::Lookup, [map, key]) => {
+                    Some(Term::app(Op::Member, [key.clone(), Term::app(Op::Domain, [map.clone()])]))
+                }
                 (Op::Repeat | Op::Pow | Op::ShiftLeft | Op::ShiftRight, [_, n]) => {
                     Some(Term::app(Op::Le, [zero, n.clone()]))
                 }
@@ -72,7 +83,7 @@ fn guard(term: &Term, done: &mut FxHashMap<Term, Term>) -> Term {
             };
             (condition, Term::app(op.clone(), parts))
         }
-        Kind::Const(_) | Kind::Var { .. } | Kind::Quantified(..) | Kind::Bound(..) => return term.clone(),
+        Kind::Const(_) | Kind::Var { .. } => return term.clone(),
     };
     let guarded = match condition {
         Some(condition) => Term::app(Op::Check(Duty::Caller), [condition, value]),

@@ -43,11 +43,13 @@ impl<'a> Definitions<'a> {
             procedure.definition().filter(|body| procedure.interface.trust == Trust::Verified || !is_foreign(body))
         }));
         let is_plain = Vec::from_iter(bodies.iter().map(|body| body.is_some_and(|body| !is_foreign(body))));
-        let is_evident = program.ids().map(|id| graph.from(id).all(|id| is_plain[id.0])).collect();
-        let mut weights = vec![None; bodies.len()];
-        let mut order = Vec::from_iter(program.ids().filter(|&id| bodies[id.0].is_some() && !graph.is_recursive(id)));
-        order.sort_by_key(|&id| graph.reached(id).len());
-        for id in order {
+        let (mut is_evident, mut weights) = (vec![true; bodies.len()], vec![None; bodies.len()]);
+        for group in graph.groups() {
+            let all =
+                group.iter().all(|&id| is_plain[id.0] && graph.callees(id).iter().all(|callee| is_evident[callee.0]));
+            group.iter().for_each(|id| is_evident[id.0] = all);
+        }
+        for &id in graph.groups().iter().flatten().filter(|&&id| bodies[id.0].is_some() && !graph.is_recursive(id)) {
             let mut weight = 0;
             Term::visit(bodies[id.0], |term| {
                 let callee =

@@ -1,16 +1,12 @@
 //! Puts a procedure's conditions to the solver: all at once, and one by one only where that fails.
 
-use std::cell::OnceCell;
-
-use verif_ir::{CallGraph, Map, Op, ProcedureId, Program, Set, Term, Type, Value, Var};
-use verif_smt::theory::{Query, Universe};
+use verif_ir::{Map, ProcedureId, Set, Term, Type, Value, Var};
+use verif_smt::theory::Query;
 use verif_smt::{Answer, Effort, Halt, Solver};
 
-use crate::calculus::{Conditions, Evaluator, Loops, conditions};
+use crate::calculus::{Evaluator, Loops};
 use crate::countermodel::Reader;
-use crate::definitions::Definitions;
-use crate::obvious::Tableau;
-use crate::{Annotation, Claim, Countermodel};
+use crate::{Annotation, Claim, Context, Countermodel, Problem};
 
 const JOINT_EFFORT: Effort = Effort(1_500_000);
 const SINGLE_EFFORT: Effort = Effort(4_000_000);
@@ -19,45 +15,10 @@ const SINGLE_EFFORT: Effort = Effort(4_000_000);
 const FIRST_DEPTHS: [u32; 2] = [1, 2];
 const FURTHER_DEPTHS: [u32; 3] = [3, 4, 6];
 
-/// How many of the procedures that one reaches have their records told apart in its proofs.
-const MOST_PROCEDURES: usize = 300;
-
 const BATCH: usize = 16;
 
 /// Countermodels are first looked for among sequences of this length.
 const SHORT: usize = 3;
-
-/// What all proofs about one program share.
-pub struct Context<'a> {
-    pub program: &'a Program,
-    pub graph: CallGraph,
-    pub(crate) definitions: Definitions<'a>,
-    /// For each procedure, that of its own text.
-    universes: Vec<OnceCell<Universe>>,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(program: &'a Program) -> Self {
-        let graph = CallGraph::new(program);
-        let universes = vec![OnceCell::new(); program.procedures.len()];
-        Context { program, definitions: Definitions::new(program, &graph), graph, universes }
-    }
-
-    /// The boxes that a proof within the procedure can tell apart.
-    fn universe(&self, id: ProcedureId) -> Universe {
-        let mut whole = Universe::default();
-        for id in self.graph.around([id], MOST_PROCEDURES) {
-            whole.extend(self.universes[id.0].get_or_init(|| Universe::of(self.program, id)));
-        }
-        whole
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Simplification,
-    Solver,
-}
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
@@ -65,6 +26,13 @@ pub enum Verdict {
     Allowed(Box<Countermodel>),
     /// The solver ran out of work.
     Undecided,
+}
+
+/// How far the instances for one claim go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    Shallow,
+    Deep,
 }
 
 /// What a search for values comes to.
@@ -83,81 +51,12 @@ pub struct Prover<'a> {
     pub budget: f64,
 }
 
-/// The claims of one procedure, with the conditions under which they fail.
-struct Problem<'a> {
-    id: ProcedureId,
-    evaluator: Evaluator<'a>,
-    conditions: Conditions,
-    /// Those that are not obvious.
-    goals: Map<Claim, Term>,
-}
-
-impl<'a> Problem<'a> {
-    fn new(
-        context: &'a Context,
-        id: ProcedureId,
-        annotations: &'a [Annotation],
-        loops: Loops,
-        is_wanted: &dyn Fn(Claim) -> bool,
-    ) -> Self {
-        Problem::of(Evaluator::new(context, id, annotations), id, loops, is_wanted)
-    }
-
-    fn of(mut evaluator: Evaluator<'a>, id: ProcedureId, loops: Loops, is_wanted: &dyn Fn(Claim) -> bool) -> Self {
-        let conditions = conditions(&mut evaluator, id, loops);
-        let mut tableau = Tableau::default();
-        let goals = conditions.goals.iter().filter(|(claim, _)| is_wanted(**claim)).map(|(claim, ways)| {
-            let ways = Vec::from_iter(ways.iter().filter(|way| !tableau.refutes(way, &mut evaluator)).cloned());
-            (*claim, Term::or(ways))
-        });
-        let goals = goals.filter(|(_, goal)| goal.as_bool() != Some(false)).collect();
-        Problem { id, evaluator, conditions, goals }
-    }
-}
-
-impl Context<'_> {
-    /// For a lambda that is one term with no contract, the procedures that make it. Its obligations are also claims of
-    /// theirs, and are proved once they are within all of them.
-    pub fn makers(&self, id: ProcedureId) -> Option<Vec<ProcedureId>> {
-        let (interface, contract) = (&self.program[id].interface, &self.program[id].interface.contract);
-        self.program[id]
-            .definition()
-            .filter(|_| interface.is_hidden && contract.requires.is_empty() && contract.ensures.is_empty())?;
-        let makers = Vec::from_iter(self.program.ids().filter(|&other| self.graph.callees(other).contains(&id)));
-        let is_call = |term: &Term| matches!(term.as_app(), Some((Op::Call(call), _)) if call.procedure == id);
-        let is_called = makers.iter().flat_map(|&maker| self.program[maker].terms()).any(|term| term.any(is_call));
-        (!is_called && !makers.is_empty() && !self.graph.is_recursive(id)).then_some(makers)
-    }
-
-    /// The claims that simplification alone does not prove. No solver is needed.
-    pub fn unobvious(&self, id: ProcedureId) -> Set<Claim> {
-        Problem::new(self, id, &[], Loops::Cut, &|_| true).goals.into_keys().collect()
-    }
-}
-
 impl Prover<'_> {
-    /// Proves what it can of `claims` within one procedure, with one query for all of them.
-    pub fn prove_together(&mut self, id: ProcedureId, claims: &Set<Claim>) -> Result<Vec<(Claim, Method)>, Halt> {
-        let mut problem = Problem::new(self.context, id, &[], Loops::Cut, &|claim| claims.contains(&claim));
-        let Suspects { allowed, undecided } = self.jointly(&mut problem)?;
-        let proved = claims.iter().filter(|claim| !allowed.contains(*claim) && !undecided.contains(claim));
-        let method = |claim| if problem.goals.contains_key(claim) { Method::Solver } else { Method::Simplification };
-        Ok(proved.map(|claim| (*claim, method(claim))).collect())
-    }
-
-    /// Works hard on one claim. `is_real` is given each countermodel to run, and ends the work if the claim fails then.
-    pub fn prove_alone(
-        &mut self,
-        id: ProcedureId,
-        claim: Claim,
-        is_real: &dyn Fn(&Countermodel) -> bool,
-    ) -> Result<Verdict, Halt> {
-        let mut problem = Problem::new(self.context, id, &[], Loops::Cut, &|other| other == claim);
-        if problem.goals.is_empty() {
-            Ok(Verdict::Proved)
-        } else {
-            self.singly(&mut problem, claim, &FURTHER_DEPTHS, is_real)
-        }
+    /// Proves what it can with one query for all the open claims.
+    pub fn prove_together(&mut self, problem: &mut Problem) -> Result<(), Halt> {
+        let Suspects { allowed, undecided } = self.jointly(problem)?;
+        problem.retain(|claim| allowed.contains(&claim) || undecided.contains(&claim));
+        Ok(())
     }
 
     /// The wanted claims within one procedure that a modest effort does not prove.
@@ -167,7 +66,7 @@ impl Prover<'_> {
         annotations: &[Annotation],
         is_wanted: &dyn Fn(Claim) -> bool,
     ) -> Result<Set<Claim>, Halt> {
-        let mut problem = Problem::new(self.context, id, annotations, Loops::Cut, is_wanted);
+        let mut problem = Problem::of(Evaluator::new(self.context, id, annotations), Loops::Cut, is_wanted);
         let Suspects { mut allowed, undecided } = self.jointly(&mut problem)?;
         for claim in undecided {
             if !self.refutes(&problem.goals[&claim], &mut problem.evaluator, JOINT_EFFORT.times(0.25))? {
@@ -184,7 +83,8 @@ impl Prover<'_> {
         annotations: &[Annotation],
         is_wanted: &dyn Fn(Claim) -> bool,
     ) -> Result<bool, Halt> {
-        let Problem { mut evaluator, goals, .. } = Problem::new(self.context, id, annotations, Loops::Cut, is_wanted);
+        let Problem { mut evaluator, goals, .. } =
+            Problem::of(Evaluator::new(self.context, id, annotations), Loops::Cut, is_wanted);
         self.refutes(&Term::or(goals.into_values()), &mut evaluator, JOINT_EFFORT)
     }
 
@@ -198,7 +98,7 @@ impl Prover<'_> {
         let switches = Vec::from_iter(annotations.iter().map(|_| Var::new("switch", Type::Bool)));
         let mut evaluator = Evaluator::new(self.context, id, annotations);
         evaluator.switches.clone_from(&switches);
-        let Problem { mut evaluator, goals, .. } = Problem::of(evaluator, id, Loops::Cut, is_wanted);
+        let Problem { mut evaluator, goals, .. } = Problem::of(evaluator, Loops::Cut, is_wanted);
         if goals.is_empty() {
             return Ok(Some(Vec::new()));
         }
@@ -244,21 +144,20 @@ impl Prover<'_> {
     pub fn unroll(
         &mut self,
         id: ProcedureId,
-        claims: &Set<Claim>,
+        is_wanted: &dyn Fn(Claim) -> bool,
         passes: usize,
         is_real: &dyn Fn(&Countermodel) -> bool,
     ) -> Result<(), Halt> {
-        let mut problem =
-            Problem::new(self.context, id, &[], Loops::Unrolled(passes), &|claim| claims.contains(&claim));
+        let mut problem = Problem::of(Evaluator::new(self.context, id, &[]), Loops::Unrolled(passes), is_wanted);
         for claim in self.jointly(&mut problem)?.allowed {
-            self.singly(&mut problem, claim, &[], is_real)?;
+            self.prove_alone(&mut problem, claim, Depth::Shallow, is_real)?;
         }
         Ok(())
     }
 
     /// Whether it can be proved that no input meets the procedure's types and precondition.
     pub fn is_never_entered(&mut self, id: ProcedureId) -> Result<bool, Halt> {
-        let Problem { mut evaluator, conditions, .. } = Problem::new(self.context, id, &[], Loops::Cut, &|_| false);
+        let Problem { mut evaluator, conditions, .. } = Problem::new(self.context, id, &|_| false);
         self.refutes(&conditions.entered, &mut evaluator, JOINT_EFFORT)
     }
 
@@ -299,16 +198,19 @@ impl Prover<'_> {
         })
     }
 
-    fn singly(
+    /// Works on one open claim. `is_real` is given each countermodel to run, and ends the work if the claim fails then.
+    pub fn prove_alone(
         &mut self,
         problem: &mut Problem,
         claim: Claim,
-        further_depths: &[u32],
+        depth: Depth,
         is_real: &dyn Fn(&Countermodel) -> bool,
     ) -> Result<Verdict, Halt> {
-        let (goal, effort) = (problem.goals[&claim].clone(), SINGLE_EFFORT.times(self.budget));
-        Query::scoped(self.solver, &self.context.universe(problem.id), &mut problem.evaluator, |query| {
-            let reader = Reader::new(self.context.program, problem.id, &problem.conditions.abstractions, &goal, query);
+        let (id, goal, effort) =
+            (problem.evaluator.subject, problem.goals[&claim].clone(), SINGLE_EFFORT.times(self.budget));
+        let further_depths = if depth == Depth::Deep { &FURTHER_DEPTHS[..] } else { &[] };
+        Query::scoped(self.solver, &self.context.universe(id), &mut problem.evaluator, |query| {
+            let reader = Reader::new(self.context.program, id, &problem.conditions.abstractions, &goal, query);
             let mut answer = deepen(query, &goal, &FIRST_DEPTHS, effort)?;
             if answer == Answer::Sat {
                 let first = reader.read(query)?;

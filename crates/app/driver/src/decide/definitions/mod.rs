@@ -51,11 +51,12 @@ pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Res
 
 fn verify(tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
     tests.run(Round::First);
+    proofs.simplify();
     proofs.prove_together()?;
     proofs.simplify_claims();
     tests.run(Round::Second);
     proofs.prove_singly(tests)?;
-    proofs.prove_claims()?;
+    proofs.prove_claims(tests)?;
     proofs.infer()?;
     proofs.unroll(tests)?;
     tests.run(Round::Last);

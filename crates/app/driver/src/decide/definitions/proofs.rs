@@ -2,7 +2,7 @@
 
 use verif_infer::Request;
 use verif_ir::{Map, ObligationId, ProcedureId, Set};
-use verif_prove::{Annotation, Claim, Countermodel, Method, Prover, Verdict};
+use verif_prove::{Annotation, Claim, Countermodel, Depth, Problem, Prover, Verdict};
 use verif_smt::Halt;
 use verif_source::Diagnostic;
 
@@ -23,6 +23,8 @@ pub(super) struct Proofs<'a> {
     outline: &'a Outline<'a>,
     prover: Prover<'a>,
     proved: Proved<'a>,
+    /// What simplification has left for the solver.
+    problems: Map<ProcedureId, Problem<'a>>,
 }
 
 /// An obligation is proved once it is within every procedure that checks it.
@@ -40,15 +42,27 @@ impl Proved<'_> {
             self.task.prove(obligation, by);
         }
     }
+
+    /// Accepts those of the obligations, which the problem was given, that it has no goal for.
+    fn accept_closed(&mut self, id: ProcedureId, given: &Set<ObligationId>, problem: &Problem, by: &'static str) {
+        let closed = given.iter().filter(|&&obligation| !problem.is_open(Claim::Obligation(obligation)));
+        closed.for_each(|&obligation| self.accept(id, obligation, by));
+    }
 }
 
-fn claims(obligations: &Set<ObligationId>) -> Set<Claim> {
-    obligations.iter().copied().map(Claim::Obligation).collect()
+fn among(obligations: &Set<ObligationId>) -> impl Fn(Claim) -> bool {
+    |claim| matches!(claim, Claim::Obligation(obligation) if obligations.contains(&obligation))
 }
 
 impl<'a> Proofs<'a> {
     pub fn new(task: &'a Task<'a>, outline: &'a Outline<'a>, prover: Prover<'a>) -> Self {
-        Proofs { task, outline, prover, proved: Proved { task, outline, within: Map::default() } }
+        Proofs {
+            task,
+            outline,
+            prover,
+            proved: Proved { task, outline, within: Map::default() },
+            problems: Map::default(),
+        }
     }
 
     /// An obligation that no statement checks, such as one in code that cannot be reached, cannot fail.
@@ -56,15 +70,19 @@ impl<'a> Proofs<'a> {
         self.outline.unchecked(self.task).into_iter().for_each(|obligation| self.task.prove(obligation, SIMPLIFIER));
     }
 
+    /// Proves what needs no solver, and keeps the rest for it.
     pub fn simplify(&mut self) {
-        if self.task.options.uses(SIMPLIFIER) {
-            self.accept_unchecked();
-            for (id, open) in self.outline.open(self.task) {
-                let unobvious = self.outline.context.unobvious(id);
-                let obvious =
-                    open.into_iter().filter(|&obligation| !unobvious.contains(&Claim::Obligation(obligation)));
-                obvious.for_each(|obligation| self.proved.accept(id, obligation, SIMPLIFIER));
-            }
+        let (task, outline) = (self.task, self.outline);
+        if !task.options.uses(SIMPLIFIER) && (task.job == Job::Test || !task.options.uses(PROVER)) {
+            return;
+        }
+        self.accept_unchecked();
+        for (id, open) in
+            outline.open(task).into_iter().take_while(|_| task.deadline.check().is_ok() && !task.is_over())
+        {
+            let problem = Problem::new(outline.context, id, &among(&open));
+            self.proved.accept_closed(id, &open, &problem, SIMPLIFIER);
+            self.problems.extend((task.job != Job::Test && task.options.uses(PROVER)).then_some((id, problem)));
         }
     }
 
@@ -78,39 +96,35 @@ impl<'a> Proofs<'a> {
         }
     }
 
-    pub fn prove_claims(&mut self) -> Result<(), Halt> {
+    pub fn prove_claims(&mut self, tests: &Tests) -> Result<(), Halt> {
         if self.task.options.uses(PROVER) && !self.task.is_over() {
             if self.task.options.infer {
                 measures::prove(self.task, self.outline, Some(&mut self.prover), PROVER)?;
             }
-            witnesses::decide(self.task, self.outline, &mut self.prover)?;
+            witnesses::decide(self.task, self.outline, &mut self.prover, &tests.existences)?;
         }
         Ok(())
     }
 
     /// Proves from what is written, with one query for each procedure.
     pub fn prove_together(&mut self) -> Result<(), Halt> {
-        if !self.task.options.uses(PROVER) {
-            self.simplify();
-            return Ok(());
-        }
-        self.accept_unchecked();
-        for (id, open) in self.outline.open(self.task).into_iter().filter(|_| !self.task.is_over()) {
-            for (claim, method) in self.prover.prove_together(id, &claims(&open))? {
-                if let Claim::Obligation(obligation) = claim {
-                    self.proved.accept(id, obligation, if method == Method::Solver { PROVER } else { SIMPLIFIER });
-                }
-            }
+        let (task, outline) = (self.task, self.outline);
+        for (&id, problem) in self.problems.iter_mut().take_while(|_| !task.is_over()) {
+            let open = outline.open_in(id, task);
+            problem.retain(among(&open));
+            self.prover.prove_together(problem)?;
+            self.proved.accept_closed(id, &open, problem, PROVER);
         }
         self.prove_lambdas_where_made()
     }
 
     fn prove_lambdas_where_made(&mut self) -> Result<(), Halt> {
-        for (id, mut proved) in self.outline.open(self.task) {
+        for (id, mut proved) in self.outline.open(self.task).into_iter().filter(|_| self.task.options.uses(PROVER)) {
             let Some(makers) = self.outline.context.makers(id) else { continue };
             for maker in makers {
-                let there = self.prover.prove_together(maker, &claims(&proved))?;
-                proved.retain(|&obligation| there.iter().any(|(claim, _)| *claim == Claim::Obligation(obligation)));
+                let mut there = Problem::new(self.outline.context, maker, &among(&proved));
+                self.prover.prove_together(&mut there)?;
+                proved.retain(|&obligation| !there.is_open(Claim::Obligation(obligation)));
             }
             proved.into_iter().for_each(|obligation| self.proved.accept(id, obligation, PROVER));
         }
@@ -120,19 +134,24 @@ impl<'a> Proofs<'a> {
     /// Takes what is left one by one. A countermodel is run, and only if the run passes is something blamed.
     pub fn prove_singly(&mut self, tests: &Tests) -> Result<(), Halt> {
         let (task, outline) = (self.task, self.outline);
-        let open = outline.open(task).into_iter().flat_map(|(id, open)| open.into_iter().map(move |o| (id, o)));
-        for (id, obligation) in open.filter(|&(_, o)| task.options.uses(PROVER) && task.is_open(o) && !task.is_over()) {
-            let is_real = |countermodel: &Countermodel| {
-                tests.replay(countermodel, PROVER);
-                !task.is_open(obligation)
-            };
-            match self.prover.prove_alone(id, Claim::Obligation(obligation), &is_real)? {
-                Verdict::Proved => self.proved.accept(id, obligation, PROVER),
-                Verdict::Allowed(countermodel) if task.is_open(obligation) => {
-                    let blame = explain(task, outline, &countermodel);
-                    blame.into_iter().for_each(|blame| task.ledger.record(obligation, Status::Unproved(blame)));
+        for (id, mut problem) in std::mem::take(&mut self.problems) {
+            for obligation in outline.open_in(id, task) {
+                let claim = Claim::Obligation(obligation);
+                if !problem.is_open(claim) || !task.is_open(obligation) || task.is_over() {
+                    continue;
                 }
-                Verdict::Allowed(_) | Verdict::Undecided => {}
+                let is_real = |countermodel: &Countermodel| {
+                    tests.replay(countermodel, PROVER);
+                    !task.is_open(obligation)
+                };
+                match self.prover.prove_alone(&mut problem, claim, Depth::Deep, &is_real)? {
+                    Verdict::Proved => self.proved.accept(id, obligation, PROVER),
+                    Verdict::Allowed(countermodel) if task.is_open(obligation) => {
+                        let blame = explain(task, outline, &countermodel);
+                        blame.into_iter().for_each(|blame| task.ledger.record(obligation, Status::Unproved(blame)));
+                    }
+                    Verdict::Allowed(_) | Verdict::Undecided => {}
+                }
             }
         }
         Ok(())
@@ -169,7 +188,7 @@ impl<'a> Proofs<'a> {
         let has_loops = |id: &ProcedureId| outline.is_entry(*id) && !outline.program[*id].loops().is_empty();
         for passes in PASSES.into_iter().filter(|_| task.options.uses(UNROLLING)) {
             for (id, open) in outline.open(task).into_iter().filter(|(id, _)| has_loops(id) && !task.is_over()) {
-                self.prover.unroll(id, &claims(&open), passes, &|found| tests.replay(found, UNROLLING))?;
+                self.prover.unroll(id, &among(&open), passes, &|found| tests.replay(found, UNROLLING))?;
             }
         }
         Ok(())

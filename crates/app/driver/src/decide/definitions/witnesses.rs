@@ -1,13 +1,17 @@
-//! Existences, by terms that are witnesses for all given inputs.
+//! Existences, by terms that are witnesses for all given inputs, or by a proof that nothing fits some.
 
 use verif_ir::{Existence, ObligationId, Op, ProcedureId, Recursion, Set, Term};
-use verif_prove::{Finding, Prover, find_unwitnessed, has_obvious_witness};
+use verif_prove::{Finding, Prover, find_unwitnessed, find_witness, has_obvious_witness};
 use verif_smt::Halt;
 
+use super::existences::Existences;
 use super::outline::Outline;
 use crate::Status;
 use crate::decide::Task;
 use crate::options::{DIRECT, PROVER};
+
+/// How many of the given inputs for which tests found no witness are put to the solver.
+const MOST_DOUBTS: usize = 3;
 
 /// For each procedure, whether what is proved so far shows that every call that meets its precondition returns.
 fn safety(task: &Task, outline: &Outline) -> Vec<bool> {
@@ -49,12 +53,25 @@ pub(super) fn prove_directly(task: &Task, outline: &Outline) {
     }
 }
 
-pub(super) fn decide(task: &Task, outline: &Outline, prover: &mut Prover) -> Result<(), Halt> {
+pub(super) fn decide(task: &Task, outline: &Outline, prover: &mut Prover, tests: &Existences) -> Result<(), Halt> {
     let Some(open) = open(task, outline) else { return Ok(()) };
     let is_safe = safety(task, outline);
-    for existence in open.iter().take_while(|_| !task.is_over()) {
-        if let Finding::Impossible = find_unwitnessed(prover, existence, &|id| is_safe[id.0])? {
-            task.prove(existence.obligation, PROVER);
+    for claim in open.iter().take_while(|_| !task.is_over()) {
+        let suggested = match find_unwitnessed(prover, claim, &|id| is_safe[id.0])? {
+            Finding::Impossible => {
+                task.prove(claim.obligation, PROVER);
+                continue;
+            }
+            Finding::Values(given) => Some(given).filter(|given| tests.admits(claim, given)),
+            Finding::Unknown => None,
+        };
+        let doubtful = Set::from_iter(tests.unwitnessed(claim).iter().take(MOST_DOUBTS).chain(&suggested));
+        for given in doubtful.into_iter().take_while(|_| task.is_open(claim.obligation)) {
+            match find_witness(prover, claim, given)? {
+                Finding::Impossible => tests.refute_existence(claim, given, PROVER),
+                Finding::Values(sought) => _ = tests.try_witness(claim, &[&given[..], &sought].concat(), PROVER),
+                Finding::Unknown => {}
+            }
         }
     }
     Ok(())
