@@ -60,6 +60,8 @@ pub enum Command {
     },
     /// Run a program with every check on; exit 1 when one fails
     Run(Run),
+    /// Open a console, with `pog`, `qc`, `qr` and `print`
+    Repl(Paths),
     /// Show the inferred invariants and contracts as a diff, or write them into the files
     Infer {
         #[command(flatten)]
@@ -207,7 +209,7 @@ fn positive(text: &str) -> Result<f64, String> {
         .ok_or(format!("expected a number above 0 and up to {MOST_NUMBER}"))
 }
 
-fn numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+pub fn numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     let range = first.trim().parse().ok().zip(last.trim().parse().ok()).map(|(first, last)| first..=last);
     range

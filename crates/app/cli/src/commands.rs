@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
-use verif_driver::{Job, Options, Program, Report, RunRequest, annotate, find_programs, load, on_large_stack};
+use verif_driver::{Bindings, Ending, Job, Options, Program, Report, RunRequest, annotate, find_programs, load, on_large_stack};
 use verif_export::Format;
 use verif_ir::{Deadline, Module};
 use verif_source::{Diagnostic, Sources};
@@ -37,6 +37,7 @@ pub fn dispatch(arguments: &Arguments) -> Exit {
             is_one.and_then(|()| report(&paths.paths, Job::Test, format, &options))
         }
         Some(Command::Run(request)) => run(request, options),
+        Some(Command::Repl(given)) => crate::console::converse(&given.paths, options),
         Some(Command::Infer { paths, write }) => infer(&paths.paths, *write, format, &options),
         Some(Command::Export { to, infer, paths }) => {
             export(&paths.paths, *to, *infer, arguments.output.as_deref(), &options)
@@ -63,7 +64,7 @@ fn programs(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Exit> 
     find_programs(paths, options).map_err(|error| output::error(&error.message))
 }
 
-fn only_program(paths: &[PathBuf], options: &Options) -> Result<Program, Exit> {
+pub fn only_program(paths: &[PathBuf], options: &Options) -> Result<Program, Exit> {
     let found = <[Program; 1]>::try_from(programs(paths, options)?);
     found.map(|[only]| only).map_err(|found| output::error(&format!("this takes one program, not {}", found.len())))
 }
@@ -109,10 +110,12 @@ fn short_flags(arguments: &Arguments, options: &Options) -> Outcome {
 fn with_module<T: Send>(
     program: &Program,
     options: &Options,
+    is_shown: fn(&Diagnostic) -> bool,
     work: impl FnOnce(&Module, &Sources) -> Result<T, Exit> + Send,
 ) -> Result<T, Exit> {
     let result = on_large_stack(|| {
-        let (sources, loaded) = load(program, options);
+        let (sources, mut loaded) = load(program, options);
+        loaded.diagnostics.retain(is_shown);
         human::diagnostics(&sources, &loaded.diagnostics);
         work(&loaded.module.ok_or(Exit::Invalid)?, &sources)
     });
@@ -120,7 +123,7 @@ fn with_module<T: Send>(
 }
 
 fn exported(program: &Program, format: Format, options: &Options) -> Result<Vec<u8>, Exit> {
-    with_module(program, options, |module, sources| {
+    with_module(program, options, |_| true, |module, sources| {
         verif_export::export(module, sources, format)
             .map_err(|problem| output::error(&format!("{}: {problem}", program.path.display())))
     })
@@ -180,9 +183,14 @@ fn run(request: &Run, mut options: Options) -> Outcome {
     options.load.scope.clone_from(&request.default);
     let Run { expression, set, choices, .. } = request;
     let request = RunRequest { expression: expression.clone(), inputs: set.clone(), choices: choices.clone() };
-    with_module(&program, &request.loading(&options), |module, sources| {
-        let ran = verif_driver::run(module, &request, Deadline::after(options.timeout));
-        let (ending, unset) = ran.map_err(|problem| output::error(&problem))?;
-        human::ending(sources, &ending, &unset)
+    let (sources, ending, unset) = evaluate(&program, &request, &options)?;
+    human::ending(&sources, &ending, &unset)
+}
+
+/// Makes one run. It also gives the inputs that took the simplest value.
+pub fn evaluate(program: &Program, request: &RunRequest, options: &Options) -> Result<(Sources, Ending, Bindings), Exit> {
+    with_module(program, &request.loading(options), Diagnostic::is_error, |module, sources| {
+        let ran = verif_driver::run(module, request, Deadline::after(options.timeout));
+        ran.map(|(ending, unset)| (sources.clone(), ending, unset)).map_err(|problem| output::error(&problem))
     })
 }

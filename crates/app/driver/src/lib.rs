@@ -16,7 +16,7 @@ mod strategies;
 pub use annotate::{Annotated, annotate};
 pub use load::{LANGUAGES, Program, find_programs, load};
 pub use options::{Job, Options, engines};
-pub use report::{Blame, Counterexample, Inferred, Reason, Report, Status, Step, Verdict, Verified};
+pub use report::{Bindings, Blame, Counterexample, Inferred, Reason, Report, Status, Step, Verdict, Verified};
 pub use run::{Ending, RunRequest, run};
 pub use session::{Progress, on_large_stack, process};
 pub use strategies::{SIZES, Testing, strategies};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use verif_eval::{FailedRun, Replayed};
 use verif_ir::horn::System;
-use verif_ir::{Assumption, Invocation, Notation, Obligation, ObligationId, Program, Type, Value, Var};
+use verif_ir::{Assumption, Invocation, Notation, Obligation, ObligationId, Program, Scope, Type, Value, Var};
 use verif_source::{Diagnostic, Insertion, Sources, Span};
 
 use crate::run::{RunRequest, write_choices};
@@ -23,6 +23,7 @@ pub struct Report {
     /// The edits that write what was inferred into the program's file.
     pub annotations: Vec<Insertion>,
     pub assumptions: Vec<Assumption>,
+    pub scopes: Vec<Scope>,
     /// False if time ran out before the obligations were known.
     pub is_loaded: bool,
     /// A fault of verif itself.
@@ -191,6 +192,11 @@ pub(crate) fn bindings(values: &[(Var, Value)], notation: &dyn Notation) -> Bind
 }
 
 impl Counterexample {
+    /// Whether it shows that nothing exists, and so is neither a run nor a derivation.
+    pub fn is_absence(&self) -> bool {
+        self.replay.is_none() && self.trace.is_empty()
+    }
+
     pub(crate) fn of_run(run: &FailedRun, notation: &dyn Notation) -> Self {
         let inputs = bindings(run.inputs(), notation);
         let choices = (!run.choices().is_empty()).then(|| write_choices(run.choices(), notation));

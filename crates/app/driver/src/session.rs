@@ -104,6 +104,7 @@ fn work(program: &Program, job: Job, options: &Options, deadline: Deadline, ledg
         let message = format!("--only {last}: {} has {count} obligations", program.path.display());
         return report.diagnostics.push(Diagnostic::general(message));
     }
+    report.scopes = module.notation.scopes();
     report.assumptions.clone_from(&module.assumptions);
     drop(report);
     ledger.enter(&module, job, options);

@@ -6,7 +6,7 @@ use verif_driver::{Annotated, Counterexample, Ending, Job, Options, Reason, Repo
 use verif_source::{Diagnostic, Sources, Span};
 
 use super::snippet::Message;
-use super::{Exit, aside, count, equations, reason, replay, text, verdict};
+use super::{Exit, aside, count, equations, reason, replay, tally, text, verdict};
 
 /// A longer list shows only its ends. The JSON report has all of it.
 const MOST_ITEMS: usize = 24;
@@ -103,7 +103,9 @@ fn finding(
         Status::Proved { .. } | Status::Unknown { reason: Reason::NotTried, .. } => return None,
         Status::Refuted { counterexample, .. } => {
             let inputs = abridged(equations(&counterexample.inputs), ", ");
-            let label = if inputs.is_empty() { "fails".into() } else { format!("fails on the input {inputs}") };
+            let is_absence = counterexample.is_absence();
+            let (claim, link) = if is_absence { ("no value fits", "for") } else { ("fails", "on") };
+            let label = if inputs.is_empty() { claim.into() } else { format!("{claim} {link} the input {inputs}") };
             evidence(start(Level::ERROR, &label), report, counterexample, options)
         }
         Status::Unproved(blame) => {
@@ -146,11 +148,9 @@ fn summary(reports: &[Report], job: Job) -> String {
         Verdict::Incorrect | Verdict::Invalid => AnsiColor::Red,
     };
     let (style, name) = (colour.on_default().bold(), verdict.name());
-    let statuses = || reports.iter().flat_map(|report| &report.obligations).map(|verified| verified.status.name());
-    let tally = ["proved", "refuted", "unproved", "unknown"]
-        .map(|name| (statuses().filter(|status| *status == name).count(), name));
+    let statuses = || reports.iter().flat_map(|report| &report.obligations).map(|verified| &verified.status);
     let invalid = reports.iter().filter(|report| report.legality() == Verdict::Invalid).count();
-    let mut parts: Vec<String> = tally.iter().filter(|(n, _)| *n > 0).map(|(n, name)| format!("{n} {name}")).collect();
+    let mut parts = tally(statuses());
     parts.extend((invalid > 0).then(|| format!("{} with errors", count(invalid, "file"))));
     let files = if reports.len() > 1 { format!(" ({})", count(reports.len(), "file")) } else { String::new() };
     match job {

@@ -91,7 +91,7 @@ fn replay(report: &Report, counterexample: &Counterexample, options: &Options) -
 }
 
 /// Why an obligation is open.
-fn reason(status: &Status) -> Option<String> {
+pub fn reason(status: &Status) -> Option<String> {
     match status {
         Status::Unproved(blame) => Some(format!("the {} is too weak: it allows {}", blame.kind, blame.allows)),
         Status::Unknown { reason: Reason::NotTried, .. } => Some(Reason::NotTried.to_string()),
@@ -103,10 +103,17 @@ fn reason(status: &Status) -> Option<String> {
     }
 }
 
-fn count(n: usize, noun: &str) -> String {
+pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
-fn equations(bindings: &[(String, String)]) -> Vec<String> {
+/// How many have each status, for the statuses that occur.
+pub fn tally<'a>(statuses: impl Iterator<Item = &'a Status> + Clone) -> Vec<String> {
+    let counted = |name| (statuses.clone().filter(|status| status.name() == name).count(), name);
+    let counts = ["proved", "refuted", "unproved", "unknown"].map(counted);
+    counts.iter().filter(|(n, _)| *n > 0).map(|(n, name)| format!("{n} {name}")).collect()
+}
+
+pub fn equations(bindings: &[(String, String)]) -> Vec<String> {
     bindings.iter().map(|(name, value)| format!("{name} = {value}")).collect()
 }
