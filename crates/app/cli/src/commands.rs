@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
-use verif_driver::{Bindings, Ending, Job, Options, Program, Report, RunRequest, annotate, find_programs, load, on_large_stack};
+use verif_driver::{
+    Bindings, Ending, Job, Options, Program, Report, RunRequest, annotate, find_programs, load, on_large_stack,
+};
 use verif_export::Format;
 use verif_ir::{Deadline, Module};
 use verif_source::{Diagnostic, Sources};
@@ -123,10 +125,15 @@ fn with_module<T: Send>(
 }
 
 fn exported(program: &Program, format: Format, options: &Options) -> Result<Vec<u8>, Exit> {
-    with_module(program, options, |_| true, |module, sources| {
-        verif_export::export(module, sources, format)
-            .map_err(|problem| output::error(&format!("{}: {problem}", program.path.display())))
-    })
+    with_module(
+        program,
+        options,
+        |_| true,
+        |module, sources| {
+            verif_export::export(module, sources, format)
+                .map_err(|problem| output::error(&format!("{}: {problem}", program.path.display())))
+        },
+    )
 }
 
 fn deliver(bytes: &[u8], path: Option<&Path>, source: &Program) -> Result<(), Exit> {
@@ -188,7 +195,11 @@ fn run(request: &Run, mut options: Options) -> Outcome {
 }
 
 /// Makes one run. It also gives the inputs that took the simplest value.
-pub fn evaluate(program: &Program, request: &RunRequest, options: &Options) -> Result<(Sources, Ending, Bindings), Exit> {
+pub fn evaluate(
+    program: &Program,
+    request: &RunRequest,
+    options: &Options,
+) -> Result<(Sources, Ending, Bindings), Exit> {
     with_module(program, &request.loading(options), Diagnostic::is_error, |module, sources| {
         let ran = verif_driver::run(module, request, Deadline::after(options.timeout));
         ran.map(|(ending, unset)| (sources.clone(), ending, unset)).map_err(|problem| output::error(&problem))

@@ -137,7 +137,8 @@ impl Conjunctions {
 /// The obligations that are asked for, and what those are made of.
 fn wanted(count: usize, conjunctions: &[(ObligationId, Vec<ObligationId>)], options: &Options) -> Set<ObligationId> {
     let asked = if options.only.is_empty() { &[1..=count] } else { &options.only[..] };
-    let mut wanted: Set<_> = asked.iter().cloned().flatten().filter_map(|n| n.checked_sub(1).map(ObligationId)).collect();
+    let mut wanted: Set<_> =
+        asked.iter().cloned().flatten().filter_map(|n| n.checked_sub(1).map(ObligationId)).collect();
     let parts = Map::from_iter(conjunctions.iter().map(|(whole, parts)| (*whole, parts)));
     let mut next = 0;
     while let Some(&whole) = wanted.get_index(next) {

@@ -120,6 +120,7 @@ pub fn run(module: &Module, request: &RunRequest, deadline: Deadline) -> Result<
         Outcome::Cut(Cutoff::Time | Cutoff::Steps) => Ending::Stopped("time ran out (see --timeout)".into()),
         Outcome::Cut(Cutoff::Choices) => Ending::Stopped("it made too many choices".into()),
         Outcome::Cut(Cutoff::NumberTooLarge) => Ending::Stopped("a number or a collection grew too large".into()),
+        Outcome::Cut(Cutoff::Deadlock) => Ending::Stopped("deadlock: every thread waits for another".into()),
         Outcome::Cut(Cutoff::Depth) => Ending::Stopped("its calls are nested too deeply".into()),
         Outcome::Cut(Cutoff::Native) => Ending::Stopped("it called a definition that has no body".into()),
         Outcome::Cut(Cutoff::NoValue) => Ending::Stopped("it met a term that cannot be evaluated".into()),

@@ -74,6 +74,11 @@ pub(crate) enum Event {
     Pick(Register, Choice, Vec<Register>),
     Foreign(Register, Arc<Foreign>, Vec<Register>),
     Call(Call),
+    Spawn(Call),
+    /// Another thread may have its turn.
+    Await,
+    /// What this thread waits for is not true yet.
+    Block,
     Return,
     Fail(ObligationId),
     Discard(Span),

@@ -10,6 +10,7 @@ mod derivation;
 mod execute;
 mod machine;
 mod outcome;
+mod schedule;
 mod stack;
 mod thread;
 mod valuation;

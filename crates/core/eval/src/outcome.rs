@@ -43,6 +43,8 @@ pub enum Cutoff {
     Choices,
     /// Calls nested too deeply.
     Depth,
+    /// Every thread waits for another.
+    Deadlock,
     /// Or a collection.
     NumberTooLarge,
     /// It called a procedure that has no body, or a foreign function that gave no value.

@@ -15,6 +15,8 @@ pub(crate) struct Stack<'a> {
     frames: Vec<Frame<'a>>,
     /// The globals, while no frame has them. Otherwise the topmost effectful frame does.
     pub globals: Vec<Option<Value>>,
+    /// Whether it is that of a thread other than a run's first.
+    pub is_spawned: bool,
 }
 
 pub(crate) struct Frame<'a> {
@@ -39,7 +41,8 @@ impl<'a> Stack<'a> {
 
     /// The top frame's variables that have a value.
     pub fn state(&self) -> Vec<(Var, Value)> {
-        let values = self.top().code.vars.iter().zip(&self.registers[self.top().base..]);
+        let values =
+            self.frames.last().into_iter().flat_map(|top| top.code.vars.iter().zip(&self.registers[top.base..]));
         values.filter_map(|(var, value)| Some((var.clone(), value.clone()?))).collect()
     }
 
@@ -81,6 +84,16 @@ impl<'a> Stack<'a> {
         self.pass_globals(code, base);
         self.registers.truncate(base);
         (call, result)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// Both threads stand at a statement, and so in a frame that has room for the globals.
+    pub fn hand_globals_to(&mut self, other: &mut Stack) {
+        let (own, others) = (self.top().code.globals.clone(), other.top().code.globals.clone());
+        self.registers()[own].swap_with_slice(&mut other.registers()[others]);
     }
 
     /// Moves the globals between the frame at `base` and its caller. A copy would keep the heap from being

@@ -7,6 +7,7 @@ use verif_ir::{Choice, Duty, FunctionBody, IBig, Mode, ObligationId, ProcedureId
 
 use crate::bytecode::{Call, Code, Event};
 use crate::execute::read_all;
+use crate::schedule::Schedule;
 use crate::stack::Stack;
 use crate::{Choices, Cutoff, Limits, Machine, Observer, work};
 
@@ -41,6 +42,8 @@ pub(crate) struct Thread<'a, 'b> {
     /// The constants for whose sake this run is made. They cannot be waited for.
     pub awaited: Vec<ProcedureId>,
     pub stack: Stack<'a>,
+    /// The program's other threads.
+    schedule: Schedule<'a>,
     pub steps: u64,
     pub choices: Choices,
     /// See [`Run::widths`](crate::Run::widths).
@@ -58,9 +61,22 @@ impl<'a, 'b> Thread<'a, 'b> {
         observer: Option<&'a mut Observer<'b>>,
         limits: Limits,
     ) -> Self {
-        let (awaited, stack, steps, choices, picked, constants) = Default::default();
+        let (awaited, stack, schedule, steps, choices, picked, constants) = Default::default();
         let widths = Some(Vec::new());
-        Thread { machine, choose, observer, limits, awaited, stack, steps, choices, widths, picked, constants }
+        Thread {
+            machine,
+            choose,
+            observer,
+            limits,
+            awaited,
+            stack,
+            schedule,
+            steps,
+            choices,
+            widths,
+            picked,
+            constants,
+        }
     }
 
     pub fn has_chosen(&self) -> bool {
@@ -74,8 +90,9 @@ impl<'a, 'b> Thread<'a, 'b> {
         loop {
             match self.stack.advance(&mut self.steps, slice_end, self.limits.steps) {
                 Ok(Event::Call(call)) => self.call(call)?,
-                Ok(Event::Return) if self.stack.top().call.is_none() => return Ok(()),
-                Ok(Event::Return) => self.finish_call(),
+                Ok(Event::Return) if self.stack.depth() > 1 => self.finish_call(),
+                Ok(Event::Return) if self.stack.is_spawned => self.schedule.finish(&mut self.stack),
+                Ok(Event::Return) => return Ok(()),
                 Ok(event) => self.handle(event)?,
                 Err(Cutoff::Steps) if self.limits.deadline.check().is_err() => return Err(Cutoff::Time.into()),
                 Err(Cutoff::Steps) if self.steps < self.limits.steps => {
@@ -114,6 +131,12 @@ impl<'a, 'b> Thread<'a, 'b> {
                 self.observer.iter_mut().for_each(tell);
                 return Ok(());
             }
+            Event::Spawn(call) => return Ok(self.spawn(call)?),
+            Event::Await => {
+                self.schedule.arrive(&mut self.stack);
+                return Ok(());
+            }
+            Event::Block => return Ok(self.schedule.block(&mut self.stack)?),
             Event::Native => return Ok(self.skip_native()?),
             Event::Refuse => return Err(self.refuse()),
             Event::Fail(obligation) => return Err(Stop::Failed(*obligation)),
@@ -148,6 +171,23 @@ impl<'a, 'b> Thread<'a, 'b> {
             self.picked.insert(key, item.clone());
         }
         Ok(item)
+    }
+
+    fn spawn(&mut self, call: &'a Call) -> Result<(), Cutoff> {
+        let mut args = read_all(self.stack.registers(), &call.args)?;
+        let id = match call.procedure {
+            Some(id) => id,
+            None => {
+                let Value::Function(function) = args.remove(0) else { return Err(Cutoff::NoValue) };
+                let FunctionBody::Closure(id, captured) = &function.body else { return Ok(()) };
+                args.splice(..0, captured.iter().cloned());
+                *id
+            }
+        };
+        let mut stack = Stack::default();
+        stack.is_spawned = true;
+        stack.push(id, self.machine.code(id), Some(call), &args, &[])?;
+        self.schedule.add(stack)
     }
 
     fn call(&mut self, call: &'a Call) -> Result<(), Cutoff> {

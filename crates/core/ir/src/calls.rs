@@ -72,7 +72,7 @@ impl CallGraph {
 fn callees(procedure: &Procedure) -> Set<ProcedureId> {
     let mut callees = Set::default();
     Statement::visit(&procedure.body, &mut |statement| {
-        if let StatementKind::Call(call) = &statement.kind
+        if let StatementKind::Call(call) | StatementKind::Spawn(call) = &statement.kind
             && let Callee::Procedure(id, _) = call.callee
         {
             callees.insert(id);

@@ -198,7 +198,9 @@ fn block(f: &mut Formatter, statements: &[Statement], depth: usize) -> Result {
                 write!(f, "L{}: ", id.0)?;
                 block(f, body, depth + 1)?;
             }
-            StatementKind::Call(call) => {
+            StatementKind::Await(formula) => write!(f, "await {formula}")?,
+            kind @ (StatementKind::Call(call) | StatementKind::Spawn(call)) => {
+                f.write_str(if let StatementKind::Spawn(_) = kind { "spawn " } else { "" })?;
                 call.result.iter().try_for_each(|result| write!(f, "{} := ", result.name()))?;
                 match &call.callee {
                     Callee::Procedure(id, duty) => write!(f, "call {}{duty}", id.0)?,

@@ -107,7 +107,9 @@ impl Procedure {
         let mut duties = Vec::from_iter(self.interface.contract.ensures.iter().map(|clause| clause.duty));
         Statement::visit(&self.body, &mut |statement| match &statement.kind {
             StatementKind::Check(id, _) => duties.push(Duty::Prove(*id)),
-            StatementKind::Call(CallStatement { callee: Callee::Procedure(_, duty), .. }) => duties.push(*duty),
+            StatementKind::Call(call) | StatementKind::Spawn(call) if let Callee::Procedure(_, duty) = call.callee => {
+                duties.push(duty)
+            }
             _ => {}
         });
         Term::visit(self.terms(), |term| {
@@ -178,6 +180,11 @@ pub enum StatementKind {
     /// Goes to the end of the procedure, where its postconditions are checked.
     Return,
     Call(CallStatement),
+    /// Starts the call, which has no result, as a thread that shares the globals. A run ends when its first thread does.
+    /// Like `Await`, it occurs only in a program that has a [`Program::main`], which is run and never verified.
+    Spawn(CallStatement),
+    /// Lets other threads run, and goes on once the formula is true. No thread is interrupted anywhere else.
+    Await(Term),
 }
 
 /// A call of an effectful procedure.
@@ -241,9 +248,9 @@ impl Statement {
     pub fn terms(&self) -> Vec<&Term> {
         use StatementKind::*;
         match &self.kind {
-            Assign(_, term) | Assume(term) | Check(_, term) | If(term, ..) => vec![term],
+            Assign(_, term) | Assume(term) | Check(_, term) | If(term, ..) | Await(term) => vec![term],
             Loop(inner) => inner.invariants.iter().collect(),
-            Call(call) => call.terms().collect(),
+            Call(call) | Spawn(call) => call.terms().collect(),
             Havoc(_) | Break(_) | Labelled(..) | Return => Vec::new(),
         }
     }
@@ -254,7 +261,7 @@ impl Statement {
         for statement in block {
             enter(statement);
             match &statement.kind {
-                Assign(..) | Havoc(_) | Assume(_) | Check(..) | Break(_) | Return | Call(_) => {}
+                Assign(..) | Havoc(_) | Assume(_) | Check(..) | Break(_) | Return | Call(_) | Spawn(_) | Await(_) => {}
                 Labelled(_, body) => Statement::visit(body, enter),
                 If(_, then, otherwise) => {
                     Statement::visit(then, enter);

@@ -162,6 +162,13 @@ impl Checker<'_> {
             StatementKind::Break(id) => ensure(self.loops.contains(id), || format!("a break outside loop {}", id.0)),
             StatementKind::Return => Ok(()),
             StatementKind::Call(call) => self.call_statement(call),
+            StatementKind::Spawn(_) | StatementKind::Await(_) if self.program.main.is_none() => {
+                Err("threads in a program that is to be verified".into())
+            }
+            StatementKind::Spawn(call) => {
+                ensure(call.result.is_none(), || "a thread has no result".into()).and(self.call_statement(call))
+            }
+            StatementKind::Await(formula) => self.term(formula, &Type::Bool),
         })
     }
 }

@@ -144,7 +144,7 @@ impl Walk<'_> {
                         self.call(id, duty, &call.args);
                     }
                 }
-                Havoc(_) | Break(_) | Return => {}
+                Havoc(_) | Break(_) | Return | Spawn(_) | Await(_) => {}
             }
         }
     }

@@ -186,6 +186,7 @@ impl Writer<'_, '_> {
             StatementKind::Break(id) => self.leave(Some(*id)),
             StatementKind::Return => self.leave(None),
             StatementKind::Call(call) => self.call(call),
+            StatementKind::Spawn(_) | StatementKind::Await(_) => unreachable!("a program with threads is only run"),
         }
     }
 

@@ -101,6 +101,8 @@ fn describe(action: &Action, program: &Program, labels: Labels) -> String {
         Action::Forget(_, vars) => format!("havoc {}", names(vars)),
         Action::Assume(formula) => format!("assume {}", labels.term(formula)),
         Action::Check(_, formula) => labels.term(formula),
+        Action::Await(formula) => format!("await {}", labels.term(formula)),
+        Action::Spawn(call) => format!("spawn {}", describe(&Action::Call(call.clone()), program, labels)),
         Action::Call(CallStatement { result, callee, args }) => {
             let target = result.as_ref().map_or_else(String::new, |var| format!("{} := ", var.name()));
             let callee = match callee {

@@ -41,9 +41,11 @@ impl Completer for Words {
             (None, _) => COMMANDS.iter().map(|(name, ..)| name.to_string()).collect(),
             (Some("default"), _) => scopes.collect(),
             (_, Some("-s")) => verif_driver::strategies().into_iter().map(String::from).collect(),
-            _ if word.contains('`') => {
-                self.0.iter().flat_map(|scope| scope.names.iter().map(|name| format!("{}`{name}", scope.name))).collect()
-            }
+            _ if word.contains('`') => self
+                .0
+                .iter()
+                .flat_map(|scope| scope.names.iter().map(|name| format!("{}`{name}", scope.name)))
+                .collect(),
             _ => self.0.iter().flat_map(|scope| scope.names.iter().cloned()).chain(scopes).collect(),
         };
         Ok((before.len(), candidates.into_iter().filter(|candidate| candidate.starts_with(word)).collect()))
@@ -60,7 +62,8 @@ fn history_file() -> Option<PathBuf> {
 impl Editor {
     pub fn new() -> rustyline::Result<Editor> {
         let config = Config::builder().max_history_size(MOST_HISTORY)?.completion_type(CompletionType::List);
-        let mut editor = Editor { lines: rustyline::Editor::with_config(config.auto_add_history(true).build())?, history: None };
+        let mut editor =
+            Editor { lines: rustyline::Editor::with_config(config.auto_add_history(true).build())?, history: None };
         editor.history = editor.is_interactive().then(history_file).flatten();
         // The console is of use without its history, so a file that cannot be read or written is no error.
         _ = editor.history.as_ref().map(|path| editor.lines.load_history(path));

@@ -151,7 +151,8 @@ impl<'a> Console<'a> {
             return self.show(request, None).map(drop);
         }
         if counterexample.inputs.is_empty() && counterexample.is_absence() {
-            let request = RunRequest { expression: Some(verified.obligation.statement.clone()), ..RunRequest::default() };
+            let request =
+                RunRequest { expression: Some(verified.obligation.statement.clone()), ..RunRequest::default() };
             let scope = selection::scope_of(&self.report, verified);
             // Over a type with no end, the formula cannot be run as it stands.
             if let (_, Ending::Evaluated(Some(value), _)) = self.run(&request, scope)? {

@@ -110,7 +110,8 @@ impl Request {
 impl Check {
     fn parse(job: Job, text: &str) -> Result<Check, String> {
         let (selection, shown, strategies, sizes, seed, values, time_for_each) = Default::default();
-        let mut check = Check { job, selection, detail: Detail::Usual, shown, strategies, sizes, seed, values, time_for_each };
+        let mut check =
+            Check { job, selection, detail: Detail::Usual, shown, strategies, sizes, seed, values, time_for_each };
         let (mut words, mut others) = (text.split_whitespace(), Vec::new());
         while let Some(word) = words.next() {
             match word.strip_prefix('-').filter(|option| option.starts_with(char::is_alphabetic)) {

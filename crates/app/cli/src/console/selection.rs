@@ -59,7 +59,9 @@ impl Selection {
     /// With no number and no pattern, it takes those of `scope`, or else all.
     pub fn among(&self, report: &Report, scope: Option<usize>) -> Result<Vec<ObligationId>, String> {
         let count = report.obligations.len();
-        if let Some(number) = self.numbers.iter().flat_map(|r| [*r.start(), *r.end()]).find(|n| !(1..=count).contains(n)) {
+        if let Some(number) =
+            self.numbers.iter().flat_map(|r| [*r.start(), *r.end()]).find(|n| !(1..=count).contains(n))
+        {
             return Err(format!("there is no obligation {number}: the program has {count}"));
         }
         let is_chosen = |id: &ObligationId| {

@@ -14,7 +14,8 @@ pub fn loaded(report: &Report) -> String {
 }
 
 pub fn scopes(scopes: &[Scope], default: usize) -> String {
-    let line = |(n, scope): (usize, &Scope)| format!("{}{}\n", scope.name, if n == default { " (default)" } else { "" });
+    let line =
+        |(n, scope): (usize, &Scope)| format!("{}{}\n", scope.name, if n == default { " (default)" } else { "" });
     scopes.iter().enumerate().map(line).collect()
 }
 

@@ -97,15 +97,17 @@ fn body(compiler: &mut Compiler, procedure: &Procedure, is_observed: bool) {
                 }
                 Action::Assume(formula) => compiler.require(formula, Duty::Assume, *span),
                 Action::Check(obligation, formula) => compiler.require(formula, Duty::Prove(*obligation), *span),
-                Action::Call(call) => {
+                Action::Call(call) | Action::Spawn(call) => {
                     let (procedure, duty) = match call.callee {
                         Callee::Procedure(id, duty) => (Some(id), duty),
                         Callee::Value(_) => (None, Duty::Assume),
                     };
                     let result = call.result.as_ref().map(|var| compiler.leaf(var));
                     compiler.begin(call.terms(), *span);
-                    compiler.call(result, procedure, duty, call.terms());
+                    let event = if let Action::Spawn(_) = action { Event::Spawn } else { Event::Call };
+                    compiler.call(event, result, procedure, duty, call.terms());
                 }
+                Action::Await(formula) => wait(compiler, formula, *span),
                 Action::Forget(..) => compiler.code.pause(Event::GiveUp),
             }
         }
@@ -120,4 +122,16 @@ fn body(compiler: &mut Compiler, procedure: &Procedure, is_observed: bool) {
         }
     }
     compiler.code.place(end);
+}
+
+fn wait(compiler: &mut Compiler, formula: &Term, span: Span) {
+    let [again, blocked, onward] = [(); 3].map(|()| compiler.code.label());
+    compiler.code.pause(Event::Await);
+    compiler.code.place(again);
+    compiler.begin([formula], span);
+    conditions::branch(compiler, formula, onward, blocked);
+    compiler.code.place(blocked);
+    compiler.code.pause(Event::Block);
+    compiler.code.emit(Instruction::Jump(again));
+    compiler.code.place(onward);
 }

@@ -116,13 +116,14 @@ impl<'a> Compiler<'a> {
 
     pub fn call<'t>(
         &mut self,
+        event: fn(Call) -> Event,
         result: Option<Register>,
         procedure: Option<ProcedureId>,
         precondition: Duty,
         args: impl IntoIterator<Item = &'t Term>,
     ) {
         let args = args.into_iter().map(|arg| self.operand(arg)).collect();
-        self.code.pause(Event::Call(Call { procedure, args, result, precondition, span: self.span }));
+        self.code.pause(event(Call { procedure, args, result, precondition, span: self.span }));
     }
 
     /// A register that holds the term's value.
@@ -180,8 +181,10 @@ impl<'a> Compiler<'a> {
                 self.check(condition, *duty);
                 self.compute(result, value);
             }
-            (Op::Call(call), _) => self.call(Some(result), Some(call.procedure), call.precondition, operands),
-            (Op::Invoke, _) => self.call(Some(result), None, Duty::Assume, operands),
+            (Op::Call(call), _) => {
+                self.call(Event::Call, Some(result), Some(call.procedure), call.precondition, operands)
+            }
+            (Op::Invoke, _) => self.call(Event::Call, Some(result), None, Duty::Assume, operands),
             (Op::Add | Op::Mul | Op::Div | Op::Mod, [first, rest @ ..])
                 if *term.ty() == Type::Int && !rest.is_empty() =>
             {

@@ -68,8 +68,8 @@ fn effects(node: &super::Node, vars: &mut Set<Var>) -> Vec<Effect> {
             Action::Assign(var, value) => add(Some(var), Some(value)),
             Action::Havoc(var) => add(Some(var), None),
             Action::Forget(_, forgotten) => forgotten.iter().for_each(|var| add(Some(var), None)),
-            Action::Assume(formula) | Action::Check(_, formula) => add(None, Some(formula)),
-            Action::Call(call) => {
+            Action::Assume(formula) | Action::Check(_, formula) | Action::Await(formula) => add(None, Some(formula)),
+            Action::Call(call) | Action::Spawn(call) => {
                 call.terms().for_each(|term| add(None, Some(term)));
                 add(call.result.as_ref(), None);
             }

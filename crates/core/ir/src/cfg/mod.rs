@@ -37,6 +37,8 @@ pub enum Action {
     /// Gives the variables any values. It stands for some passes of the loop, and is no step of a real run.
     Forget(LoopId, Vec<Var>),
     Call(CallStatement),
+    Spawn(CallStatement),
+    Await(Term),
 }
 
 #[derive(Clone, Debug)]
@@ -164,6 +166,8 @@ impl Builder {
                 }
                 StatementKind::Loop(inner) => self.repeat(inner, *span, &edges),
                 StatementKind::Call(call) => self.act(Action::Call(call.clone()), *span, &edges),
+                StatementKind::Spawn(call) => self.act(Action::Spawn(call.clone()), *span, &edges),
+                StatementKind::Await(formula) => self.act(Action::Await(formula.clone()), *span, &edges),
                 StatementKind::Labelled(id, body) => {
                     self.breaks.push((*id, Vec::new()));
                     let mut leaving = self.statements(body, edges);

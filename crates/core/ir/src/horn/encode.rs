@@ -223,7 +223,9 @@ impl<'a> Region<'a> {
             }
             Action::Havoc(var) => self.choose(Origin::Havoc, var, state),
             Action::Forget(id, vars) => vars.iter().for_each(|var| self.choose(Origin::Loop(*id), var, state)),
-            Action::Call(_) => unreachable!("only plain procedures have Horn clauses"),
+            Action::Call(_) | Action::Spawn(_) | Action::Await(_) => {
+                unreachable!("only plain procedures have Horn clauses")
+            }
             Action::Assume(formula) => state.path = self.extend(&state.path, state.evaluate(formula)),
             Action::Check(obligation, formula) => {
                 let holds = state.evaluate(formula);

@@ -30,7 +30,7 @@ impl Flow<'_> {
             | StatementKind::Havoc(_)
             | StatementKind::Assume(_)
             | StatementKind::Check(..) => {}
-            StatementKind::Call(_) => {
+            StatementKind::Call(_) | StatementKind::Spawn(_) | StatementKind::Await(_) => {
                 assigned.extend(self.globals.iter().filter(|global| !global.is_final).map(|global| global.var.clone()));
             }
             StatementKind::If(_, then, otherwise) => {

@@ -176,6 +176,7 @@ impl<'a, 'e> Executor<'a, 'e> {
             StatementKind::Assume(formula) => self.require(&mut state, formula, Duty::Assume, span),
             StatementKind::Check(id, formula) => self.require(&mut state, formula, Duty::Prove(*id), span),
             StatementKind::Call(call) => self.call(call, &mut state, span),
+            StatementKind::Spawn(_) | StatementKind::Await(_) => unreachable!("a program with threads is only run"),
             StatementKind::If(condition, then, otherwise) => {
                 let Evaluated { value, holds, fails, failures, .. } = self.evaluate(&state, condition, span);
                 self.take(&mut state, Sequence { failures, ..Sequence::new() });
