@@ -7,7 +7,9 @@ mod check;
 pub mod checked;
 mod lexer;
 mod library;
+mod lower;
 mod parser;
+mod print;
 mod read;
 pub mod statement;
 pub mod syntax;
@@ -15,10 +17,9 @@ pub mod types;
 
 use std::sync::Arc;
 
-use verif_ir::{Language, LoadOptions, Loaded, Module};
+use verif_ir::{Language, LoadOptions, Loaded};
 use verif_source::{SourceFile, Sources};
 
-use checked::Specification;
 pub use read::specification;
 use syntax::Dialect;
 
@@ -47,29 +48,9 @@ impl Language for Vdm {
         match specification(sources, self.0, options) {
             Ok(mut checked) => {
                 let diagnostics = std::mem::take(&mut checked.warnings);
-                Loaded { module: Some(module(checked, sources, options)), diagnostics }
+                Loaded { module: Some(lower::module(checked, options.only_check)), diagnostics }
             }
             Err(errors) => Loaded::invalid(errors),
         }
     }
-}
-
-fn module(_: Specification, _: &Sources, _: &LoadOptions) -> Module {
-    struct Silent;
-    impl verif_ir::Notation for Silent {
-        fn term(&self, _: &verif_ir::Term) -> Option<String> {
-            None
-        }
-        fn value(&self, _: &verif_ir::Value) -> String {
-            String::new()
-        }
-        fn parse_value(&self, _: &str, _: &verif_ir::Type) -> Result<verif_ir::Value, String> {
-            Err("a value".into())
-        }
-        fn add_invariants(&self, _: verif_ir::LoopId, _: &[verif_ir::Term]) -> Option<verif_source::Insertion> {
-            None
-        }
-    }
-    let subject = verif_ir::Subject::Unmodelled("VDM".into());
-    Module { subject, obligations: Vec::new(), assumptions: Vec::new(), notation: Box::new(Silent) }
 }
