@@ -26,9 +26,9 @@ fn text<'a>(item: &'a Value, key: &str) -> &'a str {
 /// Each mark's line, and its text.
 fn marks(source: &str) -> Vec<(u64, &str)> {
     let of_line = |(line, number)| {
-        str::split(line, "//~")
-            .skip(1)
-            .chain(str::split(line, ";~").skip(1))
+        ["//~", ";~", "--~"]
+            .into_iter()
+            .flat_map(move |start| str::split(line, start).skip(1))
             .map(move |mark: &str| (number, mark.trim()))
     };
     source.lines().zip(1..).flat_map(of_line).collect()
@@ -39,7 +39,8 @@ fn check_evidence(path: &str, flags: &[&str], report: &Value) -> Result<(), Fail
         let replay: Vec<&str> =
             items(&obligation["counterexample"], "replay").iter().filter_map(Value::as_str).collect();
         let is_shown = if replay.is_empty() {
-            !items(&obligation["counterexample"], "trace").is_empty()
+            text(obligation, "kind").ends_with("satisfiability")
+                || !items(&obligation["counterexample"], "trace").is_empty()
         } else {
             verif(&replay).0 == Some(1)
         };

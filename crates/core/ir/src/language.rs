@@ -35,6 +35,8 @@ pub struct LoadOptions {
     pub scope: Option<String>,
     /// State variables, each with its value as text, for a front end that sets them in [`Program::main`].
     pub state: Vec<(String, String)>,
+    /// All the state is wanted afterwards, and not only what the expression uses.
+    pub shows_state: bool,
     /// Only errors are wanted, so the module may be left empty.
     pub only_check: bool,
 }

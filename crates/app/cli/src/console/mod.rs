@@ -155,7 +155,7 @@ impl<'a> Console<'a> {
                 RunRequest { expression: Some(verified.obligation.statement.clone()), ..RunRequest::default() };
             let scope = selection::scope_of(&self.report, verified);
             // Over a type with no end, the formula cannot be run as it stands.
-            if let (_, Ending::Evaluated(Some(value), _)) = self.run(&request, scope)? {
+            if let (_, Ending::Evaluated(Some(value), _)) = self.run(&request, scope, false)? {
                 return output::text(&format!("{}= {value}\n", show::command(&request)));
             }
         }
@@ -172,7 +172,7 @@ impl<'a> Console<'a> {
 
     fn show_state(&self) -> Result<(), Exit> {
         let request = RunRequest { expression: Some("true".into()), inputs: self.state.clone(), choices: None };
-        match self.run(&request, Some(self.default))? {
+        match self.run(&request, Some(self.default), true)? {
             (_, Ending::Evaluated(_, state)) if state.is_empty() => output::text("There is no state.\n"),
             (_, Ending::Evaluated(_, state)) => output::text(&(equations(&state).join("\n") + "\n")),
             (sources, ending) => human::ending(&sources, &ending, &[]).map(drop),
@@ -180,7 +180,7 @@ impl<'a> Console<'a> {
     }
 
     fn show(&self, request: &RunRequest, scope: Option<usize>) -> Result<Ending, Exit> {
-        let (sources, ending) = self.run(request, scope)?;
+        let (sources, ending) = self.run(request, scope, false)?;
         match &ending {
             Ending::Evaluated(value, _) => output::text(&format!("= {}\n", value.as_deref().unwrap_or("()")))?,
             _ => _ = human::ending(&sources, &ending, &[])?,
@@ -188,8 +188,14 @@ impl<'a> Console<'a> {
         Ok(ending)
     }
 
-    fn run(&self, request: &RunRequest, scope: Option<usize>) -> Result<(verif_source::Sources, Ending), Exit> {
+    fn run(
+        &self,
+        request: &RunRequest,
+        scope: Option<usize>,
+        shows_state: bool,
+    ) -> Result<(verif_source::Sources, Ending), Exit> {
         let mut options = self.options.clone();
+        options.load.shows_state = shows_state;
         options.load.scope = scope.and_then(|place| self.report.scopes.get(place)).map(|scope| scope.name.clone());
         evaluate(&self.program, request, &options).map(|(sources, ending, _)| (sources, ending))
     }

@@ -162,7 +162,10 @@ impl<'a> Target<'a> {
                 let own = f.out.sort(&declared);
                 f.call(super::contract::job(f.spec, derived, instance), &name, own, duty, operands)
             }
-            None if definition.modifiers.is_async => threads::send(f, instance, duty, operands),
+            // The command line waits for what it calls itself.
+            None if definition.modifiers.is_async && f.scope.owner.is_some() => {
+                threads::send(f, instance, duty, operands)
+            }
             None => completion::call(
                 f,
                 Job::Callable(instance),

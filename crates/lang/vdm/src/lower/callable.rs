@@ -24,7 +24,7 @@ pub fn enter<'f, 'a>(
     let (id, definition) = (instance.id, out.spec.definition(instance.id));
     let scope = match instance.scope {
         Some(index) => out.scopes[index].clone(),
-        None => Scope::of(out, id, derived.map_or("", Derived::prefix)),
+        None => Scope::of(out, id),
     };
     let mut f = Frame::new(out, procedure, scope, definition.at);
     if !instance.arguments.is_empty() {
@@ -161,9 +161,9 @@ pub fn clauses(f: &mut Frame, instance: &Instance, inputs: &[Var], interface: &m
                 _ => format!("mk_({})", names.join(", ")),
             };
             let goal = format!("let {result} = {} in {}", text::expression(spec, body), text::expression(spec, post));
-            f.duty("postcondition", Site { node: body.span, at: post.span }, goal)
+            f.duty("postcondition", Site { node: body.span, at: spec.definition(id).at }, goal)
         }
-        Some(_) => f.duty("operation postcondition", post.span.into(), text::expression(spec, post)),
+        Some(_) => f.duty("operation postcondition", Site::of(post), text::expression(spec, post)),
     };
     let holds = |f: &mut Frame| contract::postcondition(f, instance, inputs, outcome);
     let formula = if body.is_some() { f.term(holds) } else { f.trusting(holds) };

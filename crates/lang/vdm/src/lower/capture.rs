@@ -26,7 +26,7 @@ impl Uses {
         let mut uses = Uses::default();
         Statement::visit(&procedure.body, &mut |statement| {
             uses.vars.extend(statement.assigned().cloned());
-            if let StatementKind::Call(call) = &statement.kind
+            if let StatementKind::Call(call) | StatementKind::Spawn(call) = &statement.kind
                 && let Callee::Procedure(id, _) = call.callee
             {
                 uses.callees.insert(id);
@@ -273,7 +273,7 @@ impl Rewriter<'_> {
         use StatementKind::*;
         for statement in block {
             match &mut statement.kind {
-                Assign(_, term) | Assume(term) => *term = self.term(term),
+                Assign(_, term) | Assume(term) | Await(term) => *term = self.term(term),
                 Check(id, term) => (*id, *term) = (self.ids[id.0], self.term(term)),
                 If(condition, then, otherwise) => {
                     *condition = self.term(condition);
@@ -285,7 +285,7 @@ impl Rewriter<'_> {
                     self.block(&mut inner.body);
                 }
                 Labelled(_, body) => self.block(body),
-                Call(call) => {
+                Call(call) | Spawn(call) => {
                     call.args.iter_mut().for_each(|arg| *arg = self.term(arg));
                     if let Callee::Procedure(id, duty) = &mut call.callee {
                         call.args.extend(self.passed(*id));

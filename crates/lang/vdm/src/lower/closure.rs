@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use verif_ir::{Interface, Op, Term, Type as Sort, Var};
+use verif_ir::{Duty, Interface, ObligationId, Op, Term, Type as Sort, Var};
 
 use super::call::{self, Target, uninstantiated};
 use super::conversion::{self, Operand};
@@ -15,9 +15,6 @@ use super::{expression, membership, record, signature};
 use crate::checked::Specification;
 use crate::syntax::{Bind, Domain, Expr, ExprKind};
 use crate::types::{Signature, Type};
-
-/// `f ** n` is spelt out for a constant up to this.
-const MOST_ITERATIONS: usize = 64;
 
 type Text<'t, 'a> = &'t dyn Fn(&mut Frame<'_, 'a>, Vec<Operand<'a>>) -> Term;
 
@@ -85,7 +82,8 @@ pub fn named<'a>(f: &mut Frame<'_, 'a>, expr: &'a Expr) -> Term {
 pub fn of_target<'a>(f: &mut Frame<'_, 'a>, target: &Target<'a>, given: Vec<Operand<'a>>, next: usize) -> Term {
     let (lists, site) = (signature::heading(f.spec, target.id, target.derived).lists, Site::of(target.name));
     if signature::operation(f.spec, target.id).is_some() && target.derived.is_none() {
-        return f.unmodelled("an operation as a value", site, Sort::Any);
+        // It can be passed, as to `setPriority`. Applying it is not modelled.
+        return terms::quote(&f.out.qualified(target.id));
     }
     let parameters = Vec::from_iter(lists[next].iter().map(|ty| target.instantiated(f, ty)));
     let all = |args: Vec<Operand<'a>>| [given.clone(), args].concat();
@@ -208,24 +206,23 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// The function that applies the stages in turn. One obligation says that each suits the next.
-fn chain<'a>(
+/// Lowers what follows under one obligation.
+fn answer(f: &mut Frame, answerable: Option<ObligationId>) {
+    (f.scope.answerable, f.scope.is_trusted) = (answerable, answerable.is_none());
+}
+
+/// The function that `text` computes, with the precondition of the stage that it applies first, if `starts` holds.
+fn led_by<'a>(
     f: &mut Frame<'_, 'a>,
-    expr: &Expr,
-    kind: &'static str,
-    stages: &[(&Stage<'a>, &Signature)],
-    goal: String,
+    site: Site,
+    (first, signature): (&Stage<'a>, &Signature),
+    starts: &Term,
+    text: Text<'_, 'a>,
 ) -> Term {
-    let (site, (first, signature)) = (Site::of(expr), stages[0]);
-    let answerable = f.obligation(kind, site, goal);
-    let pre: Text = &|f, args| f.trusting(|f| first.accepts(f, &args));
-    let body: Text = &|f, mut args| {
-        presuming(f, |f| first.accepts(f, &args));
-        (f.scope.answerable, f.scope.is_trusted) = (answerable, answerable.is_none());
-        for (stage, signature) in stages {
-            args = vec![stage.apply(f, args, &signature.result, site).shared(f)];
-        }
-        args.remove(0).term
+    let pre: Text = &|f, args| terms::implies(starts, f.trusting(|f| first.accepts(f, &args)));
+    let body: Text = &|f, args| {
+        presuming(f, |f| pre(f, args.clone()));
+        text(f, args)
     };
     let is_total = matches!(first, Stage::Named(target) if !target.has_precondition(f));
     make(f, &signature.parameters, site, body, (!is_total).then_some(pre))
@@ -239,23 +236,45 @@ pub fn composition<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, outer: &'a Expr, inne
         (f.show(outer), f.show(inner), first.parameters.first().map_or("bool".into(), |ty| f.show_type(ty)));
     let goal = format!("forall arg : {ty} & pre_({y}, arg) => pre_({x}, {y}(arg))");
     let (outer, inner) = (Stage::of(f, outer), Stage::of(f, inner));
-    chain(f, expr, "function compose", &[(&inner, first), (&outer, second)], goal)
+    let (site, answerable) = (Site::of(expr), f.obligation("function compose", Site::of(expr), goal));
+    led_by(f, site, (&inner, first), &truth(true), &|f, args| {
+        answer(f, answerable);
+        let middle = inner.apply(f, args, &first.result, site).shared(f);
+        outer.apply(f, vec![middle], &second.result, site).term
+    })
 }
 
 pub fn iteration<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, function: &'a Expr, count: &'a Expr) -> Term {
-    let (stage, times) = (Stage::of(f, function), conversion::narrow(f, count, &Type::NAT));
-    let times = times.as_int().and_then(|n| usize::try_from(n).ok()).filter(|&n| n <= MOST_ITERATIONS);
-    let (Some(signature), Some(times)) = (only_signature(f.spec, f.spec.type_of(function)), times) else {
-        return f.unmodelled(
-            "the iteration of a function by a count that is no small constant",
-            Site::of(expr),
-            function_sort(),
-        );
+    let (stage, times, site) = (Stage::of(f, function), conversion::narrow(f, count, &Type::NAT), Site::of(expr));
+    let Some(signature) = only_signature(f.spec, f.spec.type_of(function)) else {
+        return f.unmodelled("an iteration of functions of several types", site, function_sort());
     };
-    if times == 0 {
-        return make(f, &signature.parameters, Site::of(expr), &|_, mut args| args.remove(0).term, None);
-    }
-    let (x, ty) = (f.show(function), f.show_type(&signature.parameters[0]));
-    let goal = format!("{times} > 1 => forall arg : {ty} & pre_({x}, arg) => pre_({x}, {x}(arg))");
-    chain(f, expr, "function iteration", &vec![(&stage, signature); times], goal)
+    let (x, ty, times) = (f.show(function), f.show_type(&signature.parameters[0]), f.hold(times));
+    let goal = format!("{} > 1 => forall arg : {ty} & pre_({x}, arg) => pre_({x}, {x}(arg))", f.show(count));
+    let (job, both) =
+        (Job::Repetition(f.out.number()), Type::union([signature.parameters[0].clone(), signature.result.clone()]));
+    let (id, answerable) = (f.out.procedure(job.clone()), f.obligation("function iteration", site, goal));
+    let (left, start) = (Var::new("", Sort::Int), f.out.variable("", &signature.parameters[0]));
+    let repeat = |f: &mut Frame, left: Term, start: &Term| {
+        let sort = f.out.sort(&both);
+        f.call(job.clone(), "**", sort, Duty::Assume, vec![left, start.clone()])
+    };
+    let mut inner = Frame::new(f.out, id, f.scope.clone(), site.at);
+    answer(&mut inner, answerable);
+    let (sort, first) =
+        (inner.out.sort(&both), Operand::made(start.term(), signature.parameters[0].clone(), site, "arg"));
+    let value = inner.choose(
+        &terms::at_most(&left, &Term::int(0)),
+        |_| coerce(&start, &sort),
+        |f| {
+            presuming(f, |f| stage.accepts(f, &[first]));
+            let before = repeat(f, terms::offset(&left, -1), &start);
+            let before = Operand::made(conversion::trusted(f, &before, &both), both.clone(), site, "arg");
+            coerce(&stage.apply(f, vec![before], &signature.result, site).term, &sort)
+        },
+    );
+    f.out.jobs[id.0] =
+        Some(inner.giving(value, vec![left, start], Interface { is_hidden: true, ..Interface::default() }));
+    let starts = terms::below(&Term::int(0), &times);
+    led_by(f, site, (&stage, signature), &starts, &|f, args| repeat(f, times.clone(), &args[0].term))
 }

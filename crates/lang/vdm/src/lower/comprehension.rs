@@ -26,6 +26,12 @@ pub fn quantified<'a>(f: &mut Frame<'_, 'a>, quantifier: Quantifier, binds: &'a 
     let join = match quantifier {
         Quantifier::Forall => Join::All,
         Quantifier::Exists => Join::Some,
+        // Two equal items of a sequence are two.
+        Quantifier::ExistsUnique if matches!(binds[0].domain, Domain::Seq(_)) => {
+            let (goals, mark) = (filtered(f, binds, Some(body)), apply(Op::Seq(Sort::Bool), [&terms::truth(true)]));
+            let marks = search(f, goals, Join::Gather(mark.ty().clone()), |_, _| mark.clone());
+            return terms::equal(&terms::length(&marks), &Term::int(1));
+        }
         Quantifier::ExistsUnique => return unique(f, &binds[0], body).0,
     };
     let goals = search::goals(f, binds);
@@ -114,10 +120,17 @@ pub fn seq<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, item: &'a Expr, bind: &'a Bin
     let (mut goals, element) =
         (filtered(f, std::slice::from_ref(bind), filter), collection::seq_element(f, f.spec.type_of(expr)));
     let sort = f.out.sort(&element);
-    let Goal::Each(_, source, ty) = &mut goals[0] else {
+    let Goal::Each(own, source, ty) = &mut goals[0] else {
         return f.unmodelled("a sequence over a large type", Site::of(expr), Sort::seq(sort));
     };
-    if let Sort::Set(_) = source.ty() {
+    if let (Sort::Set(_), &[(_, name)]) = (source.ty(), &own.identifiers()[..]) {
+        // The order is that of the values of the pattern's one name.
+        let binder = f.spec.binder_of(name).expect("a name has a binder");
+        if own.id != name.id {
+            let (all, its) = (vec![Goal::Each(own, source.clone(), ty.clone())], &f.spec.binder(binder).ty);
+            let values = gather(f, (expr, "finite set"), all, its, |f| f.scope.values[&binder].clone());
+            (*own, *source, *ty) = (name, values, its.clone());
+        }
         *source = order::ascending(f, source, ty);
     }
     typed(f, &Type::seq(element), |f| {

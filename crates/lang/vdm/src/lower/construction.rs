@@ -84,7 +84,7 @@ pub fn body<'f, 'a>(f: &mut Frame<'f, 'a>, stmt: Option<&'a Stmt>, after: impl F
 pub fn procedure(out: &mut Output, id: ProcedureId, class: ModuleId, constructor: Option<DefinitionId>) -> Procedure {
     let (spec, module, ty) = (out.spec, out.spec.module(class), Type::Class(class));
     let scope = match constructor {
-        Some(constructor) => Scope::of(out, constructor, ""),
+        Some(constructor) => Scope::of(out, constructor),
         None => Scope {
             name: module.name.to_string(),
             is_trusted: module.is_library && !out.is_for_run,

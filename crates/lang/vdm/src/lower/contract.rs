@@ -117,7 +117,7 @@ pub fn promise(f: &mut Frame, id: DefinitionId, result: Option<Term>) -> Term {
     }
     f.scope.result = result;
     let post = signature::post(spec, id).expect("there is a postcondition");
-    totality(f, post.span, post.span, &format!("post_{}", spec.definition(id).name));
+    totality(f, Site::of(post).at, post.span, &format!("post_{}", spec.definition(id).name));
     match signature::contract(spec, id) {
         Some(contract) => outcomes(f, contract),
         None => condition(f, post),
@@ -195,14 +195,14 @@ pub fn procedure(
         callable::bind(f, own, &parameters);
         match (clause, signature::pre(spec, own), signature::measure(spec, own)) {
             (Derived::Pre, Some(pre), _) => {
-                totality(f, pre.span, pre.span, &name);
+                totality(f, Site::of(pre).at, pre.span, &name);
                 match signature::contract(spec, own) {
                     Some(contract) => conditions(f, contract),
                     None => condition(f, pre),
                 }
             }
             (Derived::Measure, _, Some(written)) => {
-                totality(f, written.span, written.span, &name);
+                totality(f, Site::of(written).at, written.span, &name);
                 size(f, own, written, &parameters)
             }
             (Derived::Post, ..) => promise(f, own, result.map(|var| var.term())),

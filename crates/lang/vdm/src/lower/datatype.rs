@@ -34,7 +34,7 @@ pub fn text(spec: &Specification, id: DefinitionId, clause: Derived) -> (Vec<&Pa
 
 pub fn clause(out: &mut Output, procedure: ProcedureId, clause: Derived, id: DefinitionId) -> Procedure {
     let (spec, heading) = (out.spec, signature::heading(out.spec, id, Some(clause)));
-    let mut f = Frame::of(out, procedure, id, clause.prefix());
+    let mut f = Frame::of(out, procedure, id);
     let interface = Interface { is_hidden: contract::is_hidden(&f, &id.into()), ..Interface::default() };
     if let Derived::Min | Derived::Max = clause {
         let (a, b) = (f.out.variable("a", &heading.result), f.out.variable("b", &heading.result));
@@ -50,7 +50,7 @@ pub fn clause(out: &mut Output, procedure: ProcedureId, clause: Derived, id: Def
     let (name, at) = (format!("{}{}", clause.prefix(), spec.definition(id).name), spec.definition(id).at);
     contract::totality(
         &mut f,
-        if clause == Derived::Inv { at } else { body.span },
+        if clause == Derived::Inv { at } else { Site::of(body).at },
         patterns[0].span.to(body.span),
         &name,
     );
@@ -69,7 +69,7 @@ pub fn clause(out: &mut Output, procedure: ProcedureId, clause: Derived, id: Def
 /// That some value meets the type's invariant, or for [`Derived::Init`] that some state can be the first.
 pub fn satisfiability(out: &mut Output, procedure: ProcedureId, clause: Derived, id: DefinitionId) -> Procedure {
     let (spec, definition) = (out.spec, out.spec.definition(id));
-    let (mut f, (patterns, body)) = (Frame::of(out, procedure, id, ""), text(spec, id, clause));
+    let (mut f, (patterns, body)) = (Frame::of(out, procedure, id), text(spec, id, clause));
     let (kind, ty, at) = match clause {
         Derived::Inv => ("invariant satisfiability", spec.types.underlying(id), definition.at),
         _ => ("state init", Type::Record(id), patterns[0].span),
@@ -103,7 +103,7 @@ pub fn law_text(law: &str, named: impl Fn(&str) -> String) -> String {
 }
 
 pub fn law(out: &mut Output, procedure: ProcedureId, id: DefinitionId, law: &'static str) -> Procedure {
-    let (mut f, count) = (Frame::of(out, procedure, id, ""), if law == TOTAL_ORDER { 2 } else { 3 });
+    let (mut f, count) = (Frame::of(out, procedure, id), if law == TOTAL_ORDER { 2 } else { 3 });
     let (spec, ty) = (f.spec, order::declared(f.spec, id));
     let inputs = Vec::from_iter(["x", "y", "z"][..count].iter().map(|name| f.out.variable(name, &ty)));
     let (x, y, z) = (&inputs[0], &inputs[1], &inputs[count - 1]);

@@ -37,6 +37,32 @@ impl Effect {
     }
 }
 
+/// What a function of a class uses of the object that it is called on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Nothing,
+    /// To find what overrides the functions that it calls.
+    Class,
+    /// Only the classic release allows this.
+    State,
+}
+
+fn need(spec: &Specification, id: DefinitionId) -> Need {
+    let Some(function) = spec.definition(id).kind.function() else { return Need::Nothing };
+    let is_own = |expr: &Expr| match (&expr.kind, spec.resolution(expr)) {
+        (ExprKind::SelfObject, _) => true,
+        (ExprKind::Name(_), Some(Resolution::Variable(id) | Resolution::Callable(id))) => {
+            spec.definition(id).kind.function().is_none() && !spec.definition(id).modifiers.is_static
+        }
+        _ => false,
+    };
+    let texts = [&function.body, &function.pre, &function.post, &function.measure].into_iter().flatten();
+    let uses_state = texts
+        .flat_map(|text| Node::Expr(text).descendants())
+        .any(|node| matches!(node, Node::Expr(expr) if is_own(expr)));
+    if uses_state { Need::State } else { Need::Nothing }
+}
+
 pub struct Effects<'a> {
     spec: &'a Specification,
     effects: Vec<Effect>,
@@ -44,7 +70,7 @@ pub struct Effects<'a> {
     overriders: Vec<Vec<DefinitionId>>,
     /// For each recursive definition, the number of its group.
     groups: Vec<Option<usize>>,
-    needs_object: Vec<bool>,
+    needs: Vec<Need>,
     written: Set<DefinitionId>,
     /// The operations that can run on an object before its construction has ended.
     pub in_construction: Set<DefinitionId>,
@@ -147,7 +173,7 @@ impl<'a> Effects<'a> {
             effects: vec![Effect::default(); count],
             overriders: vec![Vec::new(); count],
             groups: vec![None; count],
-            needs_object: vec![false; count],
+            needs: ids().map(|id| need(spec, id)).collect(),
             written: Set::default(),
             in_construction: Set::default(),
             instantiated: Set::default(),
@@ -198,13 +224,17 @@ impl<'a> Effects<'a> {
         let mut effect = Effect::default();
         reached().for_each(|id| effect.add(&self.effects[id.index()]));
         let is_replaced = |id: DefinitionId| !self.overriders[id.index()].is_empty() || is_abstract(self.spec, id);
-        let needs_object = reached().any(|id| self.needs_object[id.index()] || is_replaced(id));
+        let is_function = |id: &DefinitionId| matches!(self.spec.definition(*id).kind, DefinitionKind::Function(_));
+        let of =
+            |id: DefinitionId| self.needs[id.index()].max(if is_replaced(id) { Need::Class } else { Need::Nothing });
+        let is_member = |id: &DefinitionId| !self.spec.definition(*id).modifiers.is_static;
+        let need = reached().filter(is_function).filter(is_member).map(of).max().unwrap_or(Need::Nothing);
         for &id in group {
             let definition = self.spec.definition(id);
             let is_operation = matches!(definition.kind, DefinitionKind::Operation(_) | DefinitionKind::Constructor(_));
             let is_loose = effect.is_loose && is_operation && !definition.modifiers.is_pure;
             self.effects[id.index()] = Effect { is_loose, ..effect.clone() };
-            self.needs_object[id.index()] = needs_object;
+            self.needs[id.index()] = need;
             self.groups[id.index()] = (group.len() > 1 || graph.contains_edge(id, id)).then_some(number);
         }
     }
@@ -330,7 +360,11 @@ impl<'a> Effects<'a> {
         self.groups[caller.index()].is_some() && self.groups[caller.index()] == self.groups[callee.index()]
     }
 
-    /// Whether it is called on an object. A function needs one only to find what overrides those that it calls.
+    pub fn need(&self, id: DefinitionId) -> Need {
+        self.needs[id.index()]
+    }
+
+    /// Whether it is called on an object.
     pub fn takes_object(&self, id: DefinitionId, derived: Option<Derived>) -> bool {
         let definition = self.spec.definition(id);
         let is_member = !definition.modifiers.is_static && super::object::is_class(self.spec, definition.module);
@@ -338,7 +372,9 @@ impl<'a> Effects<'a> {
             DefinitionKind::Operation(_) => is_member,
             DefinitionKind::Constructor(_) => derived.is_none(),
             DefinitionKind::Thread(_) => true,
-            DefinitionKind::Function(_) => is_member && derived.is_none() && self.needs_object[id.index()],
+            DefinitionKind::Function(_) => {
+                is_member && self.needs[id.index()] >= if derived.is_none() { Need::Class } else { Need::State }
+            }
             _ => false,
         }
     }

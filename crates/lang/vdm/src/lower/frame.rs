@@ -15,7 +15,7 @@ use verif_ir::{
 use verif_source::Span;
 
 use super::completion::Completion;
-use super::output::{Job, Output, qualified};
+use super::output::{Job, Output};
 use super::representation::unit_sort;
 use super::terms;
 use crate::checked::{BinderId, DefinitionId, ModuleId, Specification};
@@ -28,7 +28,7 @@ use crate::types::Type;
 pub struct Scope {
     /// The outermost definition around the text.
     pub owner: Option<DefinitionId>,
-    /// What reports call that definition or its clause.
+    /// What reports call that definition.
     pub name: String,
     pub values: FxHashMap<BinderId, Term>,
     /// For each local function, an index into [`Output::scopes`].
@@ -49,9 +49,9 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn of(out: &Output, owner: DefinitionId, prefix: &str) -> Scope {
+    pub fn of(out: &Output, owner: DefinitionId) -> Scope {
         let is_trusted = out.spec.module(out.spec.definition(owner).module).is_library && !out.is_for_run;
-        Scope { owner: Some(owner), name: qualified(out.spec, owner, prefix), is_trusted, ..Scope::default() }
+        Scope { owner: Some(owner), name: out.qualified(owner), is_trusted, ..Scope::default() }
     }
 }
 
@@ -129,8 +129,8 @@ impl<'f, 'a> Frame<'f, 'a> {
     }
 
     /// A frame for a clause of a definition at the top of a module.
-    pub fn of(out: &'f mut Output<'a>, id: ProcedureId, owner: DefinitionId, prefix: &str) -> Self {
-        let (scope, span) = (Scope::of(out, owner, prefix), out.spec.definition(owner).at);
+    pub fn of(out: &'f mut Output<'a>, id: ProcedureId, owner: DefinitionId) -> Self {
+        let (scope, span) = (Scope::of(out, owner), out.spec.definition(owner).at);
         Frame::new(out, id, scope, span)
     }
 
@@ -198,7 +198,7 @@ impl<'f, 'a> Frame<'f, 'a> {
 
     /// Lowers text of another definition in place.
     pub fn within<T>(&mut self, owner: DefinitionId, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = Scope { object: self.scope.object.clone(), ..Scope::of(self.out, owner, "") };
+        let scope = Scope { object: self.scope.object.clone(), ..Scope::of(self.out, owner) };
         let outer = std::mem::replace(&mut self.scope, scope);
         let result = lower(self);
         self.scope = outer;

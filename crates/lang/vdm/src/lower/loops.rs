@@ -5,6 +5,7 @@ use verif_ir::{self as ir, Block, LoopId, Op, Recursion, Statement, StatementKin
 use super::completion::{self, Way};
 use super::conversion::{self, Operand, condition};
 use super::frame::{Frame, Site};
+use super::pattern::Attempt;
 use super::terms::{self, apply, at_most, coerce};
 use super::{binding, call, number, object, pattern, state, statement, threads};
 use crate::checked::DefinitionKind;
@@ -72,8 +73,8 @@ struct Course<'c, 'f, 'a> {
     invariants: Vec<Term>,
     /// The elements that have been done.
     done: Option<Term>,
-    /// Leaves the loop, or gives the names their values.
-    enter: &'c mut dyn FnMut(&mut Frame<'f, 'a>, LoopId),
+    /// Leaves the loop, or gives the next element if there are any. One that does not match is passed over.
+    enter: &'c mut dyn FnMut(&mut Frame<'f, 'a>, LoopId) -> Option<Attempt<'a>>,
     advance: &'c mut dyn FnMut(&mut Frame<'f, 'a>),
 }
 
@@ -100,7 +101,7 @@ fn run<'f, 'a>(
     let text = Vec::from_iter(header.map(Node::Expr).into_iter().chain([Node::Stmt(&written.body)]));
     repeat(f, Some(&text), invariants, |f, label| {
         threads::turn(f);
-        enter(f, label);
+        let element = enter(f, label);
         let measure = |f: &mut Frame<'f, 'a>, measure: &'a Expr| {
             let wanted = match f.spec.types.alternatives(f.spec.type_of(measure))[..] {
                 [Type::Product(parts)] => Type::Product(vec![Type::NAT; parts.len()].into()),
@@ -110,7 +111,17 @@ fn run<'f, 'a>(
             f.evaluate(value)
         };
         let before = written.measure.as_ref().map(|written| (written, measure(f, written)));
-        statement::lower(f, &written.body);
+        let matches = element.as_ref().map_or(terms::truth(true), |element| element.succeeds.clone());
+        let pass = |f: &mut Frame<'f, 'a>| {
+            element.iter().for_each(|element| element.bind(f));
+            statement::lower(f, &written.body);
+        };
+        if matches.as_bool() == Some(true) {
+            pass(f);
+        } else {
+            let block = f.block(pass);
+            f.emit(StatementKind::If(matches, block, Vec::new()));
+        }
         advance(f);
         check(f, written, "after each pass");
         if let Some((written, before)) = before {
@@ -131,7 +142,7 @@ pub fn lower<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop) {
         LoopHeader::While(test) => while_loop(f, written, test),
         LoopHeader::Index { variable, from, to, step } => index_loop(f, written, variable, [from, to], step.as_deref()),
         LoopHeader::Set(own, set) => {
-            let ((all, element), site) = (Operand::of(f, set).set(f), Site::of(set));
+            let (all, element) = Operand::of(f, set).set(f);
             let (all, rest) = (f.hold(all.clone()), f.local(all.ty().clone()));
             f.assign(&rest, &all);
             f.scope.context.push(rest.term());
@@ -140,7 +151,7 @@ pub fn lower<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop) {
                 leave_if(f, terms::is_empty(&rest), label);
                 let item = f.pick(rest.term());
                 f.assign(&picked, &item);
-                pattern::insist(f, "value binding", own, Operand::made(item, element.clone(), site, "element"));
+                Some(Attempt::new(f, vec![(own, item, element.clone())]))
             };
             let advance =
                 &mut |f: &mut Frame| f.assign(&rest, &apply(Op::Difference, [&rest, &terms::singleton(&picked)]));
@@ -157,7 +168,8 @@ pub fn lower<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop) {
                 leave_if(f, at_most(&terms::length(&all), &index), label);
                 let item = Operand::made(terms::at(&all, &index), element.clone(), site, "element");
                 let item = bind.domain.iter().fold(item, |item, domain| binding::within(f, item, domain));
-                pattern::insist(f, "value binding", &bind.pattern, item);
+                let value = f.hold(item.term);
+                Some(Attempt::new(f, vec![(&bind.pattern, value, item.ty)]))
             };
             let advance = &mut |f: &mut Frame| f.assign(&index, &terms::offset(&index, 1));
             let invariants = vec![at_most(&zero, &index), at_most(&index, &terms::length(&all))];
@@ -172,6 +184,7 @@ fn while_loop<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop, test: &'a Expr) {
         threads::before(f, &[Node::Expr(test)]);
         let goes_on = condition(f, test);
         leave_if(f, terms::not(&goes_on), label);
+        None
     };
     let id = run(f, written, Some(test), Course { invariants: Vec::new(), done: None, enter, advance: &mut |_| {} });
     let is_thread =
@@ -192,7 +205,7 @@ fn index_loop<'a>(
     by: Option<&'a Expr>,
 ) {
     let mut evaluate = |expr: &'a Expr| {
-        let value = Operand::of(f, expr).number(f, "subtype");
+        let value = conversion::narrow(f, expr, &Type::INT);
         f.hold(value)
     };
     let ([from, to], step) = (ends.map(&mut evaluate), by.map_or(Term::int(1), evaluate));
@@ -217,6 +230,7 @@ fn index_loop<'a>(
     let enter = &mut |f: &mut Frame<'_, 'a>, label| {
         leave_if(f, terms::not(&precedes(&counter, &to)), label);
         conversion::trusted(f, &counter, ty);
+        None
     };
     let advance = &mut |f: &mut Frame| f.assign(&counter, &apply(Op::Add, [&counter, &step]));
     let done = (*counter.ty() == Sort::Int && by.is_none()).then(|| terms::counting(&from, &counter));

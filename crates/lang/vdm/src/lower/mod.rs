@@ -47,7 +47,9 @@ mod value;
 
 use std::sync::Arc;
 
-use verif_ir::{Assumption, Map, Module, Obligation, ObligationId, Procedure, ProcedureId, Program, Set, Subject, Var};
+use verif_ir::{
+    Assumption, LoadOptions, Map, Module, Obligation, ObligationId, Procedure, ProcedureId, Program, Set, Subject, Var,
+};
 use verif_source::Span;
 
 use crate::checked::{DefinitionId, Derived, Specification};
@@ -81,16 +83,15 @@ pub struct Origin {
     pub captured: Vec<Var>,
 }
 
-/// If `is_empty`, nothing is lowered.
-pub fn module(spec: Specification, is_empty: bool) -> Module {
+pub fn module(spec: Specification, options: &LoadOptions) -> Module {
     let values = Arc::new(Values::new(&spec));
     let effects = Effects::new(&spec);
     let mut out = Output::new(&spec, &effects, values.clone(), script::text(&spec).is_some());
     let (mut captures, mut done) = (Captures::default(), 0);
-    let main = if is_empty {
+    let main = if options.only_check {
         None
     } else if out.is_for_run {
-        out.procedure(Job::Expression);
+        out.procedure(Job::Expression { shows_state: options.shows_state });
         while work(&mut out, &mut done) {
             script::prepare(&mut out);
         }
@@ -148,9 +149,9 @@ fn lower(out: &mut Output, id: ProcedureId, job: &Job) -> Procedure {
         Job::New(class, constructor) => construction::procedure(out, id, *class, *constructor),
         Job::Thread(own) => threads::procedure(out, id, *own),
         Job::Interference(exposure) => threads::interference(out, id, *exposure),
-        Job::Expression => script::expression(out, id),
+        Job::Expression { shows_state } => script::expression(out, id, *shows_state),
         Job::Main => script::main(out, id),
-        Job::Closure(_) => unreachable!("a function value is lowered where it stands"),
+        Job::Closure(_) | Job::Repetition(_) => unreachable!("a function value is lowered where it stands"),
     }
 }
 
@@ -161,15 +162,23 @@ fn assemble(mut out: Output, captures: &Captures, main: Option<ProcedureId>) -> 
     let mut ids = vec![ObligationId(0); sorted.len()];
     sorted.iter().enumerate().for_each(|(new, (old, _))| ids[*old] = ObligationId(new));
     let mut program = Program { globals: out.globals(), main, ..Program::default() };
-    let nodes = sorted.iter().filter(|(old, _)| !out.totalities.contains_key(&ObligationId(*old)));
+    let is_part =
+        |old: usize, kind: &str| !out.totalities.contains_key(&ObligationId(old)) && !kind.ends_with("postcondition");
+    let nodes = sorted.iter().filter(|(old, (key, _))| is_part(*old, key.0));
     program.conjunctions =
         conjunctions(&out.totalities, nodes.map(|(old, (key, _))| (key.1, ids[*old])).collect(), &ids);
     program.shapes = out.shapes.values().map(|shape| captures.loosened(shape)).collect();
     let globals = Set::from_iter(program.globals.iter().flat_map(|global| [global.var.clone(), global.old.clone()]));
+    let used = out.is_for_run.then(|| script::used(&out));
     let is_object = |ty: &Type| matches!(ty, Type::Class(_));
     let mut origins = Origins {
         procedures: Vec::new(),
-        slots: out.slots.iter().map(|(id, slot)| (slot.var.clone(), *id)).collect(),
+        slots: out
+            .slots
+            .iter()
+            .filter(|slot| used.as_ref().is_none_or(|used| used.contains(slot.0)))
+            .map(|(id, slot)| (slot.var.clone(), *id))
+            .collect(),
         signatures: std::mem::take(&mut out.signatures),
         are_objects_sound: !out.shapes.keys().any(is_object) || out.shapes.values().eq(&program.shapes),
     };

@@ -84,11 +84,11 @@ pub fn own(f: &mut Frame, site: Site) -> Term {
     f.scope.object.clone().unwrap_or_else(|| f.unmodelled("an instance variable with no object", site, object_sort()))
 }
 
-/// The object for a call that has none. A function looks only at its class.
+/// The object for a call that has none. Most functions look only at its class.
 pub fn stand_in(f: &mut Frame, callee: DefinitionId, site: Site) -> Term {
     let definition = f.spec.definition(callee);
     match definition.kind {
-        DefinitionKind::Function(_) => {
+        DefinitionKind::Function(_) if f.out.effects.need(callee) < effects::Need::State => {
             let class = Some(f.module()).filter(|&own| f.spec.types.is_subclass(own, definition.module));
             reference(f.spec, Term::constant(Value::Ref(0)), classes(f.out, class.unwrap_or(definition.module))[0])
         }
@@ -209,7 +209,7 @@ pub fn clause_procedure(out: &mut Output, id: ProcedureId, clause: DefinitionId)
     let DefinitionKind::Invariant(formula) = &spec.definition(clause).kind else { unreachable!("it is a clause") };
     let (object, mut interface) =
         (out.variable("self", &Type::Class(class)), Interface { is_hidden: true, ..Interface::default() });
-    let mut f = Frame::of(out, id, clause, "");
+    let mut f = Frame::of(out, id, clause);
     f.scope.object = Some(object.term());
     f.scope.context.extend([object.term(), f.out.heap().var.term()]);
     let earlier = spec.module(class).definitions.iter().copied().take_while(|&other| other != clause);

@@ -63,8 +63,12 @@ pub enum Job {
     Law(DefinitionId, &'static str),
     /// What a function value runs. The number only tells it from others.
     Closure(usize),
-    /// Evaluates what the command line gives.
-    Expression,
+    /// Applies a function a given number of times. The number only tells it from others.
+    Repetition(usize),
+    /// Evaluates what the command line gives. All the state is initialised if it is to be shown.
+    Expression {
+        shows_state: bool,
+    },
     /// Sets the state, and calls `Expression`.
     Main,
 }
@@ -75,6 +79,8 @@ pub struct Output<'a> {
     pub effects: &'a Effects<'a>,
     /// The program is for a run, and holds only what its expression needs.
     pub is_for_run: bool,
+    /// It is for a run in which threads start. One on objects that were built by hand repeats a test, where none does.
+    pub starts_threads: bool,
     /// By [`ProcedureId`].
     pub jobs: Map<Job, Option<Procedure>>,
     pub scopes: Vec<Scope>,
@@ -115,6 +121,7 @@ impl<'a> Output<'a> {
             representation: Representation::new(spec),
             effects,
             is_for_run,
+            starts_threads: is_for_run && !super::script::builds_objects(spec),
             jobs,
             scopes,
             obligations,

@@ -25,7 +25,7 @@ fn within(pattern: &Pattern) -> Vec<&Pattern> {
 }
 
 pub fn binders(spec: &Specification, pattern: &Pattern) -> Vec<BinderId> {
-    Set::from_iter(within(pattern).into_iter().filter_map(|part| spec.binder_of(part))).into_iter().collect()
+    Set::from_iter(pattern.identifiers().into_iter().filter_map(|(_, part)| spec.binder_of(part))).into_iter().collect()
 }
 
 /// Whether one value may match it in several ways.

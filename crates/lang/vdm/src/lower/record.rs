@@ -9,7 +9,7 @@ use super::terms::{self, coerce};
 use super::{membership, object};
 use crate::checked::DefinitionId;
 use crate::statement;
-use crate::syntax::{Expr, Identifier, Name};
+use crate::syntax::{Dialect, Expr, Identifier, Name};
 use crate::types::Type;
 
 pub fn tag(out: &Output, id: DefinitionId) -> Tag {
@@ -121,6 +121,10 @@ pub fn select<'a>(f: &mut Frame<'_, 'a>, expr: &'a Expr, whole: &'a Expr, name: 
     let (operand, sort) = (Operand::of(f, whole), f.sort_of(expr));
     let records = having(f, &operand.ty, &[&name.text]).into_iter().map(Type::Maximal);
     let forms = Vec::from_iter(records.chain(f.spec.members(expr).iter().map(|member| Type::Class(member.0))));
+    let may_be_object = f.spec.dialect != Dialect::Sl && f.spec.types.is_formless(&operand.ty);
+    if may_be_object && !f.spec.types.alternatives(&operand.ty).is_empty() && f.spec.members(expr).is_empty() {
+        return f.unmodelled("a field of a value of unknown type", Site::of(expr), sort);
+    }
     if forms.is_empty() {
         return super::expression::undefined(f, expr, &sort);
     }

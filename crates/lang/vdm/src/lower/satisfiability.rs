@@ -50,7 +50,6 @@ fn binds(f: &Frame, vars: &[Var]) -> String {
 pub fn relation(out: &mut Output, procedure: ProcedureId, id: DefinitionId, is_claim: bool) -> Procedure {
     let (spec, definition, instance) = (out.spec, out.spec.definition(id), Instance::from(id));
     let (mut f, mut inputs) = callable::enter(out, procedure, &instance, Some(Derived::Post));
-    f.scope.name = f.out.qualified(id);
     let (given, mut interface) = (inputs.clone(), Interface { is_hidden: true, ..Interface::default() });
     if signature::pre(spec, id).is_some() {
         let operands = Vec::from_iter(given.iter().map(Var::term));

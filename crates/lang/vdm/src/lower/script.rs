@@ -10,11 +10,16 @@ use super::output::{Job, Output};
 use super::terms::{self, truth};
 use super::{capture, completion, construction, exception, expression, state, statement, value};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution, Specification};
-use crate::syntax::{ModuleKind, Node, Stmt, StmtKind};
+use crate::syntax::{Expr, ExprKind, ModuleKind, Node, Stmt, StmtKind};
 use crate::types::Type;
 
 pub fn text(spec: &Specification) -> Option<Node<'_>> {
     spec.expression.as_ref().map(Node::Expr).or(spec.script.as_ref().map(Node::Stmt))
+}
+
+pub fn builds_objects(spec: &Specification) -> bool {
+    let is_raw = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::RawObject(_), .. }));
+    text(spec).is_some_and(|text| text.descendants().any(is_raw))
 }
 
 fn frame<'f, 'a>(out: &'f mut Output<'a>, id: ProcedureId) -> Frame<'f, 'a> {
@@ -24,12 +29,24 @@ fn frame<'f, 'a>(out: &'f mut Output<'a>, id: ProcedureId) -> Frame<'f, 'a> {
 
 const ANYTHING: fn(bool) -> Effect = |exits| Effect { acts: true, exits, ..Effect::default() };
 
+/// Whether it is a state or a static variable of the user's.
+fn is_shown(spec: &Specification, id: DefinitionId) -> bool {
+    let definition = spec.definition(id);
+    matches!(definition.kind, DefinitionKind::State(..) | DefinitionKind::InstanceVariable(_))
+        && definition.modifiers.is_static
+        && !spec.module(definition.module).is_library
+}
+
 /// The procedure of [`Job::Expression`].
-pub fn expression(out: &mut Output, id: ProcedureId) -> Procedure {
+pub fn expression(out: &mut Output, id: ProcedureId, shows_state: bool) -> Procedure {
     let (spec, mut f) = (out.spec, frame(out, id));
     let (interface, outcome) = completion::interface(&mut f, &ANYTHING(true), &Type::Any);
     completion::run(&mut f, (&interface, &outcome), &Type::Any, |f| {
         f.copies_reads = true;
+        for slot in spec.definition_ids().filter(|&id| shows_state && is_shown(spec, id)) {
+            let var = f.out.slot(slot).var;
+            f.evaluate(var.term());
+        }
         for (variable, setting) in &spec.settings {
             let value = narrow(f, setting, &spec.definition(*variable).ty);
             state::write(f, *variable, None, &value, setting.span.into());
@@ -86,10 +103,21 @@ impl Start {
     }
 }
 
+/// The slots that some procedure names, other than as its own input.
+pub fn used(out: &Output) -> Set<DefinitionId> {
+    let free = |procedure: &Procedure| {
+        let inputs = procedure.inputs.clone();
+        capture::Uses::of(procedure).vars.into_iter().filter(move |var| !inputs.contains(var))
+    };
+    let vars = FxHashSet::from_iter(out.jobs.values().flatten().flat_map(free));
+    out.slots.iter().filter(|slot| vars.contains(&slot.1.var)).map(|slot| *slot.0).collect()
+}
+
 /// The slots that are used, and whatever else writes one of them while the specification is initialised.
 fn starts(out: &Output) -> Vec<Start> {
     let (spec, preset) = (out.spec, preset(out));
-    let is_needed = |slot: DefinitionId| out.slots.contains_key(&slot) && !preset.contains(&slot);
+    let used = used(out);
+    let is_needed = |slot: DefinitionId| used.contains(&slot) && !preset.contains(&slot);
     let matters = |effect: &Effect| effect.writes.iter().filter_map(|&id| state::slot_of(out, id)).any(is_needed);
     let is_started = |&id: &DefinitionId| {
         let definition = spec.definition(id);
@@ -127,16 +155,17 @@ fn order(out: &Output, job: Job, all: &[Start], seen: &mut FxHashSet<usize>, ord
 
 /// The procedure of [`Job::Main`].
 pub fn main(out: &mut Output, id: ProcedureId) -> Procedure {
+    let expression = out.jobs.keys().next().expect("the expression comes first").clone();
     let (all, mut seen, mut ordered) = (starts(out), FxHashSet::default(), Set::default());
     for &start in &all {
         order(out, start.job(), &all, &mut seen, &mut ordered);
         ordered.insert(start);
     }
-    let mut f = frame(out, id);
+    let (slots, mut f) = (used(out), frame(out, id));
     let ((interface, outcome), call) =
         (completion::interface(&mut f, &ANYTHING(false), &Type::Any), (Duty::Assume, f.span.into()));
     let run = |f: &mut Frame| {
-        for slot in Vec::from_iter(f.out.slots.keys().copied()) {
+        for slot in slots {
             let (var, blank) = (f.out.slot(slot).var, value::blank(f, slot));
             f.assign(&var, &blank);
         }
@@ -154,7 +183,7 @@ pub fn main(out: &mut Output, id: ProcedureId) -> Procedure {
                 }
             }
         }
-        let value = completion::call(f, Job::Expression, "", &ANYTHING(true), &Type::Any, call, Vec::new());
+        let value = completion::call(f, expression, "", &ANYTHING(true), &Type::Any, call, Vec::new());
         completion::give(f, &value);
     };
     completion::run(&mut f, (&interface, &outcome), &Type::Any, |f| {

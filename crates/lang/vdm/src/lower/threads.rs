@@ -115,7 +115,7 @@ pub fn synchronised<'f, 'a>(f: &mut Frame<'f, 'a>, id: DefinitionId, body: impl 
 }
 
 fn wait(f: &mut Frame, guard: Term) {
-    f.emit(StatementKind::Assume(guard));
+    f.emit(if f.out.is_for_run { StatementKind::Await(guard) } else { StatementKind::Assume(guard) });
 }
 
 fn exposure(f: &Frame) -> Exposure {
@@ -137,7 +137,7 @@ pub fn before(f: &mut Frame, own: &[Node]) {
 
 /// At the head of a loop, where a run may go on with another thread.
 pub fn turn(f: &mut Frame) {
-    if f.out.is_for_run && f.is_effectful && f.out.effects.sharing.has_threads() {
+    if f.out.starts_threads && f.is_effectful && f.out.effects.sharing.has_threads() {
         wait(f, truth(true));
     }
 }
@@ -170,9 +170,9 @@ pub fn interference(out: &mut Output, id: ProcedureId, exposure: Exposure) -> Pr
 }
 
 fn spawn(f: &mut Frame, job: Job, args: Vec<Term>) {
-    if f.out.is_for_run && f.is_effectful {
+    if f.out.starts_threads && f.is_effectful {
         let callee = Callee::Procedure(f.out.procedure(job), Duty::Assume);
-        drop(CallStatement { result: None, callee, args });
+        f.emit(StatementKind::Spawn(CallStatement { result: None, callee, args }));
     }
 }
 
@@ -229,10 +229,9 @@ pub fn start<'a>(f: &mut Frame<'_, 'a>, objects: &'a Expr) {
     });
 }
 
-/// A thread that is told to stop ends at the head of its next loop.
 pub fn stop<'a>(f: &mut Frame<'_, 'a>, objects: &'a Expr) {
     for_objects(f, objects, |f, _| {
-        if f.out.is_for_run {
+        if f.out.starts_threads {
             f.unmodelled("stopping a thread", Site::of(objects), Sort::Bool);
         }
     });

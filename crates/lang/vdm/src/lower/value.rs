@@ -90,7 +90,7 @@ pub fn blank(f: &mut Frame, id: DefinitionId) -> Term {
 
 /// The procedure of [`Job::Initial`].
 pub fn initial(out: &mut Output, procedure: ProcedureId, id: DefinitionId) -> Procedure {
-    let mut f = Frame::of(out, procedure, id, "");
+    let mut f = Frame::of(out, procedure, id);
     let (effect, ty) = (f.out.effects.of(id), state::slot_type(f.spec, id));
     let (interface, outcome) = completion::interface(&mut f, effect, &ty);
     let interface = Interface { is_hidden: contract::is_hidden(&f, &id.into()), ..interface };
