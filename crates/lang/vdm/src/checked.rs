@@ -251,7 +251,8 @@ impl Specification {
         self.tables.binders[pattern.id.index()]
     }
 
-    /// For a `Field`: each class among the operand's alternatives that has the member, and the member.
+    /// For a `Field`: each class among the operand's alternatives that has the member, and the member. After
+    /// `is_` or `isofclass` on the operand these may be subclasses, which the object must then be shown to belong to.
     pub fn members(&self, field: &Expr) -> &[(ModuleId, Resolution)] {
         self.tables.members.get(&field.id).map_or(&[], Vec::as_slice)
     }

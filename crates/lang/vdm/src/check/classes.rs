@@ -145,7 +145,20 @@ fn rivals(c: &mut Checker, id: DefinitionId) {
         {
             c.definition_mut(id).overrides.push(other);
             c.overriders.entry(other).or_default().push(id);
+            widen_result(c, other, id);
         }
+    }
+}
+
+/// An override need not keep to the result type of its original, so a call must allow for both.
+fn widen_result(c: &mut Checker, original: DefinitionId, replacement: DefinitionId) {
+    let (theirs, ours) = (c.spec.definition(original), c.spec.definition(replacement));
+    let (Some(old), Some(new)) = (theirs.ty.signature(), ours.ty.signature()) else { return };
+    let variables: Vec<_> = theirs.type_parameters.iter().cloned().map(Type::Parameter).collect();
+    let result = new.result.substitute(&ours.type_parameters, &variables);
+    if old.result != Type::Void && result != Type::Void && !c.spec.types.is_subtype(&result, &old.result) {
+        let widened = c.widened_results.entry(original).or_insert(old.result.clone());
+        *widened = Type::union([widened.clone(), result]);
     }
 }
 

@@ -31,6 +31,9 @@ pub fn modules(c: &mut Checker, parsed: Vec<syntax::Module>) -> Vec<syntax::Modu
             }
         }
     }
+    if c.spec.dialect != Dialect::Sl {
+        c.spec.tables.homes = c.modules.clone();
+    }
     for module in &mut modules {
         c.context.module = ModuleId(c.spec.modules.len() as u32);
         c.namespaces.push(Namespace::default());

@@ -121,7 +121,7 @@ fn infer(c: &mut Checker, e: &Expr) -> Type {
         Is(operand, ty) => {
             expression(c, operand);
             meaning(c, ty);
-            Type::BOOL
+            objects::note_test(c, operand, ty)
         }
         Narrow(operand, ty) => {
             let ty = meaning(c, ty);
@@ -137,7 +137,7 @@ fn infer(c: &mut Checker, e: &Expr) -> Type {
         IsOfClass(class, object) | IsOfBaseClass(class, object) => {
             objects::class(c, class);
             objects::object(c, object);
-            Type::BOOL
+            objects::note_test(c, object, class)
         }
         SameClass(left, right) | SameBaseClass(left, right) => {
             objects::object(c, left);
@@ -180,10 +180,12 @@ fn sorting(c: &mut Checker, bind: &Bind) {
 }
 
 fn construction(c: &mut Checker, tag: &TypeExpr, fields: &[Expr], is_maximal: bool) -> Type {
-    each(c, fields);
-    let Some(id) = patterns::record(c, tag, fields.len()) else { return Type::Never };
+    let Some(id) = patterns::record(c, tag, fields.len()) else {
+        each(c, fields);
+        return Type::Never;
+    };
     for (position, field) in fields.iter().enumerate() {
-        fits(c, field, &c.spec.types.fields(id)[position].ty.clone());
+        expect(c, field, &c.spec.types.fields(id)[position].ty.clone());
     }
     if is_maximal { Type::Maximal(id) } else { Type::Record(id) }
 }

@@ -32,7 +32,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use verif_source::{Diagnostic, Span};
 
-use crate::checked::{BinderId, Definition, DefinitionId, ModuleId, Specification, Tables};
+use crate::checked::{BinderId, Definition, DefinitionId, ModuleId, Resolution, Specification, Tables};
 use crate::parser::{Reader, Script};
 use crate::syntax::{Expr, Module};
 use crate::types::{RecordField, Type, Types};
@@ -57,6 +57,10 @@ struct Checker {
     namespaces: Vec<Namespace>,
     /// The inverse of [`Definition::overrides`].
     overriders: FxHashMap<DefinitionId, Vec<DefinitionId>>,
+    /// For a function or an operation whose overrides can give more than it can: all their results.
+    widened_results: FxHashMap<DefinitionId, Type>,
+    /// The union of the types that `is_` and `isofclass` have tested each name for.
+    tested: FxHashMap<Resolution, Type>,
     /// Each `compose`, to be compared with the record of its name once that is known.
     compositions: Vec<(Span, DefinitionId, Vec<RecordField>)>,
     context: Context,
@@ -130,6 +134,8 @@ impl Checker {
             modules: FxHashMap::default(),
             namespaces: Vec::new(),
             overriders: FxHashMap::default(),
+            widened_results: FxHashMap::default(),
+            tested: FxHashMap::default(),
             compositions: Vec::new(),
             context: Context::of_module(ModuleId(0)),
             locals: Locals::default(),

@@ -35,6 +35,16 @@ pub fn object(c: &mut Checker, e: &Expr) {
     }
 }
 
+/// Notes a checked test of a name's type, after which the members of the class that it asks about can be used.
+pub fn note_test(c: &mut Checker, operand: &Expr, ty: &TypeExpr) -> Type {
+    let classes = c.spec.types.classes(c.spec.meaning(ty));
+    if let Some(name) = c.spec.resolution(operand).filter(|_| !classes.is_empty()) {
+        let tested = c.tested.entry(name).or_insert(Type::Never);
+        *tested = Type::union(classes.into_iter().map(Type::Class).chain([tested.clone()]));
+    }
+    Type::BOOL
+}
+
 pub fn new(c: &mut Checker, e: &Expr, tag: &TypeExpr, arguments: &[Expr]) -> Type {
     let given = expressions::each(c, arguments);
     let Some(class) = class(c, tag) else { return Type::Never };

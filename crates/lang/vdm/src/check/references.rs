@@ -162,7 +162,7 @@ pub fn choose(c: &mut Checker, meanings: &[Resolution], name: &Name, arguments: 
 
 /// The type of a name at this use: with its type parameters replaced, and with the results of its overrides.
 fn instance(c: &mut Checker, e: &Expr, name: &Name, meaning: Resolution, usage: Use) -> Type {
-    let parameters = meaning.definition().map_or(&[][..], |id| &c.spec.definition(id).type_parameters);
+    let parameters = meaning.definition().map_or(&[][..], |id| &c.spec.definitions[id.index()].type_parameters);
     let arguments = usage.instance.unwrap_or_default();
     if parameters.len() != arguments.len() {
         let error = |message: String| Diagnostic::error(name.span, message);
@@ -180,15 +180,9 @@ fn instance(c: &mut Checker, e: &Expr, name: &Name, meaning: Resolution, usage: 
     }
     if let (Resolution::Callable(id), None) = (meaning, &name.module)
         && let Type::Function { signature, .. } | Type::Operation(signature) = &mut ty
-        && signature.result != Type::Void
+        && let Some(result) = c.widened_results.get(&id)
     {
-        for other in c.overriders.get(&id).into_iter().flatten().map(|&other| c.spec.definition(other)) {
-            let result =
-                other.ty.signature().map_or(Type::Void, |it| it.result.substitute(&other.type_parameters, arguments));
-            if result != Type::Void && !c.spec.types.is_subtype(&result, &signature.result) {
-                Arc::make_mut(signature).result = Type::union([signature.result.clone(), result]);
-            }
-        }
+        Arc::make_mut(signature).result = result.substitute(parameters, arguments);
     }
     ty
 }
@@ -225,9 +219,8 @@ fn field(c: &mut Checker, e: &Expr, whole: &Expr, name: &Name, usage: Use) -> Ty
     let (ty, errors) = (expression(c, whole), c.errors.len());
     let mut results: Vec<_> = record_field(c, &ty, &name.text, name.span).into_iter().collect();
     let mut members = Vec::new();
-    for class in c.spec.types.classes(&ty) {
-        let meanings = owner(c, class, name).map_or(Vec::new(), |owner| names::members(c, owner, &name.text));
-        if let Some(meaning) = choose(c, &meanings, name, usage.arguments) {
+    for class in receivers(c, whole, name) {
+        if let Some(meaning) = choose(c, &member(c, class, name), name, usage.arguments) {
             meaning.definition().into_iter().for_each(|id| names::admit(c, id, name));
             results.push(instance(c, e, name, meaning, usage));
             members.push((class, meaning));
@@ -246,10 +239,24 @@ fn field(c: &mut Checker, e: &Expr, whole: &Expr, name: &Name, usage: Use) -> Ty
     }
 }
 
-/// Where to look for a member of an object of `class`: a qualifier must name one of its ancestors.
-fn owner(c: &Checker, class: ModuleId, name: &Name) -> Option<ModuleId> {
-    let Some(qualifier) = &name.module else { return Some(class) };
-    c.modules.get(qualifier).copied().filter(|&owner| c.spec.types.is_subclass(class, owner))
+/// The meanings of a member of an object of `class`. A qualifier must name one of its ancestors.
+fn member(c: &Checker, class: ModuleId, name: &Name) -> Vec<Resolution> {
+    let owner = name.module.as_ref().map_or(Some(class), |qualifier| c.modules.get(qualifier).copied());
+    owner
+        .filter(|&owner| c.spec.types.is_subclass(class, owner))
+        .map_or(Vec::new(), |it| names::members(c, it, &name.text))
+}
+
+/// The classes of a checked expression. If none has the member: those that an earlier test asked about, and which do.
+fn receivers(c: &Checker, object: &Expr, name: &Name) -> Vec<ModuleId> {
+    let (ty, has_member) = (c.spec.type_of(object), |class: &ModuleId| !member(c, *class, name).is_empty());
+    let declared = c.spec.types.classes(ty);
+    match c.spec.resolution(object).and_then(|it| c.tested.get(&it)) {
+        Some(tested) if !declared.is_empty() && !declared.iter().any(has_member) => {
+            c.spec.types.classes(tested).into_iter().filter(has_member).collect()
+        }
+        _ => declared,
+    }
 }
 
 /// All that a checked expression can stand for.

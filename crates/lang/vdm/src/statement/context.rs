@@ -33,6 +33,7 @@ pub fn frames(spec: &Specification, id: DefinitionId, at: Span) -> Vec<Frame> {
     let is_local = matches!(definition.kind, DefinitionKind::LocalFunction(_));
     let outer = is_local.then(|| siblings.find(|&other| path.is_in(spec.definition(other).span))).flatten();
     path.definition(outer.unwrap_or(id));
+    spec.state_of(definition.module).into_iter().for_each(|state| path.whole_state(state));
     path.frames
 }
 
@@ -175,6 +176,17 @@ impl Path<'_> {
             if let DefinitionKind::Invariant(invariant) = &member.kind {
                 self.given(invariant, true);
             }
+        }
+    }
+
+    /// Defines `S` and `S~`, the state as one record, from its variables.
+    fn whole_state(&mut self, state: DefinitionId) {
+        let state = self.spec.definition(state);
+        for age in ["", "~"].into_iter().filter(|_| !self.state.is_empty() && self.state.iter().all(|it| it.0 != "-")) {
+            let (name, uses) =
+                (format_smolstr!("{}{age}", state.name), list(&self.state, |it| format!("{}{age}", it.0)));
+            let text = format!("let {name} = mk_{}!({uses}) in", self.writer.ty(&state.ty));
+            self.frames.push(Frame::Let { names: vec![name], text, uses });
         }
     }
 

@@ -79,6 +79,9 @@ impl<'a> Writer<'a> {
         let definition = self.spec.definition(id);
         match meaning {
             _ if matches!(definition.kind, DefinitionKind::LocalFunction(_)) => name.to_string(),
+            Resolution::Variable(_) if name.module.is_some() && definition.modifiers.is_static => {
+                self.global(definition.module, &name.text)
+            }
             Resolution::Variable(_) | Resolution::State(_) => name.text.to_string(),
             Resolution::Value(_, binder) => self.global(definition.module, &self.spec.binder(binder).name),
             Resolution::Derived(derived, _) => {

@@ -69,6 +69,13 @@ fn a_call_is_dispatched_to_the_nearest_override() {
 }
 
 #[test]
+fn a_test_for_a_subclass_makes_its_members_usable() {
+    let classes = "class A end A  class B is subclass of A values public v = 1 functions f : A -> bool  f(a) ==";
+    assert_legal(&format!("{classes} is_(a, B) and a.v > 0 end B"));
+    assert_error(&format!("{classes} a.v > 0 end B"), "1: `A` has no member `v`");
+}
+
+#[test]
 fn two_parents_must_not_disagree() {
     let parents = "class L values public v = 1 end L  class R values public v = 2 end R\n";
     assert_error(&format!("{parents}class C is subclass of L, R end C"), "2: `C` inherits two definitions of `v`");

@@ -57,6 +57,15 @@ fn an_operation_gives_its_state_and_assignments() {
 }
 
 #[test]
+fn the_whole_state_is_built_from_its_variables() {
+    let text = "state S of a : nat end operations f : () ==> ()  f() == skip post S~ = S";
+    assert_eq!(
+        stated(text, "S~ = S", "S~ = S"),
+        "forall mk_S(a):S & let a~ = a in forall a:nat & let S = mk_S!(a) in let S~ = mk_S!(a~) in S~ = S"
+    );
+}
+
+#[test]
 fn a_loop_forgets_what_it_assigns_and_assumes_its_invariant() {
     let text = "operations f : () ==> ()  f() == (dcl i : int := 9, x : real := 0;
                 -- @LoopInvariant(i >= 0)
