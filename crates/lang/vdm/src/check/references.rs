@@ -9,7 +9,7 @@ use super::expressions::{expression, record};
 use super::warnings::Warning;
 use super::{Checker, counted, declarations, names, signatures};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution};
-use crate::syntax::{Expr, ExprKind, ModuleKind, Name, Release};
+use crate::syntax::{Dialect, Expr, ExprKind, ModuleKind, Name, Release};
 use crate::types::Type;
 
 /// How a name is used.
@@ -219,24 +219,43 @@ fn field(c: &mut Checker, e: &Expr, whole: &Expr, name: &Name, usage: Use) -> Ty
     let (ty, errors) = (expression(c, whole), c.errors.len());
     let mut results: Vec<_> = record_field(c, &ty, &name.text, name.span).into_iter().collect();
     let mut members = Vec::new();
-    for class in receivers(c, whole, name) {
+    let is_formless = ty != Type::Never && c.spec.types.is_formless(&ty);
+    for class in if is_formless && c.spec.dialect != Dialect::Sl {
+        c.spec.module_ids().collect()
+    } else {
+        receivers(c, whole, name)
+    } {
+        let before = c.errors.len();
         if let Some(meaning) = choose(c, &member(c, class, name), name, usage.arguments) {
             meaning.definition().into_iter().for_each(|id| names::admit(c, id, name));
-            results.push(instance(c, e, name, meaning, usage));
-            members.push((class, meaning));
+            let ty = instance(c, e, name, meaning, usage);
+            if c.errors.len() == before && (!is_formless || takes_as_many(&ty, usage)) {
+                results.push(ty);
+                members.push((class, meaning));
+            }
+        }
+        // A value of unknown form may be of any class, so one whose member cannot be meant is no mistake.
+        if is_formless {
+            c.errors.truncate(before);
         }
     }
     if !members.is_empty() {
         c.spec.tables.members.insert(e.id, members);
     }
-    if c.spec.types.is_formless(&ty) {
-        results.push(if ty == Type::Never { ty.clone() } else { Type::Any });
+    if is_formless || ty == Type::Never {
+        results.push(if is_formless { Type::Any } else { Type::Never });
     }
     if results.is_empty() && c.errors.len() == errors {
         no_field(c, &ty, &name.text, name.span)
     } else {
         Type::union(results)
     }
+}
+
+fn takes_as_many(ty: &Type, usage: Use) -> bool {
+    ty.signature()
+        .zip(usage.arguments)
+        .is_none_or(|(signature, arguments)| signature.parameters.len() == arguments.len())
 }
 
 /// The meanings of a member of an object of `class`. A qualifier must name one of its ancestors.

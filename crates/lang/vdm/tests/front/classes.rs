@@ -76,6 +76,16 @@ fn a_test_for_a_subclass_makes_its_members_usable() {
 }
 
 #[test]
+fn a_value_of_unknown_form_has_the_members_of_every_class_that_shows_them() {
+    let text = "class A values public v = 1 end A  class B values v = 2 end B  class C functions f : ? -> ?  f(x) == x.v end C";
+    let input = Input::new(text);
+    let function = input.spec().definition(input.definition("f")).kind.function().expect("a function");
+    let classes: Vec<_> =
+        input.spec().members(function.body.as_ref().expect("a body")).iter().map(|it| it.0.0).collect();
+    assert_eq!(classes, [0]);
+}
+
+#[test]
 fn two_parents_must_not_disagree() {
     let parents = "class L values public v = 1 end L  class R values public v = 2 end R\n";
     assert_error(&format!("{parents}class C is subclass of L, R end C"), "2: `C` inherits two definitions of `v`");
