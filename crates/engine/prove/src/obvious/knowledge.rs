@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use verif_ir::{Map, Op, Set, Tag, Term, Type};
 
-use super::linear::Inequality;
+use super::linear::Bounds;
 
 #[derive(Clone, Default)]
 pub(super) struct Knowledge {
@@ -12,7 +12,9 @@ pub(super) struct Knowledge {
     /// Each to an equal term that shows more.
     equals: FxHashMap<Term, Term>,
     tags: FxHashMap<Term, Tag>,
-    inequalities: Vec<Inequality>,
+    bounds: Bounds,
+    /// A count of the steps taken, which its owner may reset.
+    pub work: usize,
     /// The results of [`Knowledge::reduce`] since something was last learnt.
     reduced: FxHashMap<Term, Term>,
     /// Where those terms look into something, and with which index.
@@ -45,16 +47,19 @@ impl Knowledge {
         if let Some(known) = self.truths.insert(atom.clone(), is_true) {
             return known != is_true;
         }
-        self.reduced.clear();
+        self.work += 1;
+        if !self.reduced.is_empty() {
+            self.reduced.clear();
+        }
         match (atom.as_app(), is_true) {
-            (Some((Op::Le, [a, b])), true) => self.bound(Inequality::new(a, b, false)),
-            (Some((Op::Le, [a, b])), false) => self.bound(Inequality::new(b, a, true)),
+            (Some((Op::Le, [a, b])), true) => self.bounds.learn(a, b, false, &mut self.work),
+            (Some((Op::Le, [a, b])), false) => self.bounds.learn(b, a, true, &mut self.work),
             (Some((Op::Eq, [a, b])), true) => {
                 let (from, to) = if rank(b) <= rank(a) { (a, b) } else { (b, a) };
                 if !self.leads_to(to, from) {
                     self.equals.entry(from.clone()).or_insert_with(|| to.clone());
                 }
-                a.ty().is_number() && [(a, b), (b, a)].iter().any(|(a, b)| self.bound(Inequality::new(a, b, false)))
+                a.ty().is_number() && [(a, b), (b, a)].iter().any(|(a, b)| self.bounds.learn(a, b, false, &mut self.work))
             }
             (Some((Op::Has(tag), [boxed])), true) if !matches!(tag, Tag::Field(_)) => {
                 let is_impossible = self.has(boxed, tag) == Some(false);
@@ -78,20 +83,14 @@ impl Knowledge {
         seen.contains(part)
     }
 
-    fn bound(&mut self, inequality: Inequality) -> bool {
-        let is_impossible = inequality.contradicts(&self.inequalities);
-        self.inequalities.push(inequality);
-        is_impossible
-    }
-
     fn has(&self, boxed: &Term, tag: &Tag) -> Option<bool> {
         let known = self.tags.get(boxed)?;
         (*known != Tag::Number || *tag != Tag::Int).then(|| tag.includes(known))
     }
 
     /// The atom's truth value, if what is known of other atoms tells it.
-    fn implied(&self, atom: &Term) -> Option<bool> {
-        let is_never = |a: &Term, b: &Term, is_strict| Inequality::new(a, b, is_strict).contradicts(&self.inequalities);
+    fn implied(&mut self, atom: &Term) -> Option<bool> {
+        let mut is_never = |a: &Term, b: &Term, is_strict| self.bounds.rules_out(a, b, is_strict, &mut self.work);
         match atom.as_app()? {
             (Op::Le, [a, b]) if is_never(a, b, false) => Some(false),
             (Op::Le, [a, b]) if is_never(b, a, true) => Some(true),
@@ -105,9 +104,15 @@ impl Knowledge {
     /// The term with its parts reduced. The bodies of binders are left alone.
     pub fn reduce_parts(&mut self, term: &Term) -> Term {
         let outside = term.children().len() - usize::from(!term.bound_vars().is_empty());
-        let mut parts = term.children().to_vec();
-        parts[..outside].iter_mut().for_each(|part| *part = self.reduce(part));
-        let term = if parts == term.children() { term.clone() } else { term.rebuilt(term.bound_vars(), parts) };
+        let mut changed: Option<Vec<Term>> = None;
+        for (n, part) in term.children()[..outside].iter().enumerate() {
+            let reduced = self.reduce(part);
+            if reduced != *part {
+                changed.get_or_insert_with(|| term.children().to_vec())[n] = reduced;
+            }
+        }
+        self.work += 3 * usize::from(changed.is_some());
+        let term = changed.map_or_else(|| term.clone(), |parts| term.rebuilt(term.bound_vars(), parts));
         self.looks.extend(looks(&term).into_iter().map(|(whole, index)| (whole, index.clone())));
         term
     }
@@ -122,6 +127,7 @@ impl Knowledge {
         }
         // Rewriting can bring a term back within itself.
         self.reduced.insert(term.clone(), term.clone());
+        self.work += 1;
         let result = self.known(term).unwrap_or_else(|| {
             let reduced = self.reduce_parts(term);
             match reduced == *term {

@@ -4,18 +4,21 @@
 mod knowledge;
 mod linear;
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use verif_ir::{Op, Set, Term, Type};
-use verif_smt::theory::{Binder, Facts, item};
+use verif_smt::theory::{Binder, Facts, Pattern, item};
 
 use knowledge::{Knowledge, looks};
 
-/// The formulas that are looked at for one contradiction.
+/// The steps allowed to one contradiction, and what an unfolding or an instance counts as.
 const FUEL: usize = 2_500;
+const FACT_COST: usize = 25;
 
 /// The rounds of unfolding and instantiation on one branch, and how many facts each may add.
 const ROUNDS: usize = 5;
-const MOST_ADDED: usize = 24;
+const MOST_ADDED: usize = 8;
 
 /// How many disjunctions that do not stem from the goal are split on one branch.
 const MOST_SIDE_SPLITS: usize = 2;
@@ -29,8 +32,12 @@ pub(crate) struct Tableau {
     instances: FxHashMap<(Term, Term), Term>,
     /// For each quantifier that may be false, the value at which it then is.
     witnesses: FxHashMap<Term, Term>,
+    patterns: FxHashMap<Term, Patterns>,
     fuel: usize,
 }
+
+/// The collections that a quantifier's variable looks into, and how.
+type Patterns = Rc<[(Term, Pattern)]>;
 
 /// A formula, and whether it stems from the goal rather than from what is known on the way there.
 type Marked = (Term, bool);
@@ -43,11 +50,13 @@ struct Branch {
     /// The disjunctions that are not yet known to hold.
     open: Vec<Marked>,
     folded: Vec<Marked>,
-    universals: Vec<(Binder, bool)>,
+    universals: Vec<(Binder, Patterns, bool)>,
     instantiated: Set<(Term, Term)>,
     witnesses: Vec<Term>,
     rounds: usize,
     side_splits: usize,
+    /// The terms within the formulas that stem from the goal. Only what speaks of one is unfolded or instantiated.
+    focus: FxHashSet<Term>,
 }
 
 fn literal(formula: &Term) -> (&Term, bool) {
@@ -132,7 +141,10 @@ impl Tableau {
         let (atom, is_true) = literal(formula);
         match (atom.as_app(), Binder::of(atom)) {
             (Some((Op::Symbol(_), _)), _) if is_true => branch.folded.push((atom.clone(), is_goal)),
-            (_, Some(binder)) if binder.premise == *formula => branch.universals.push((binder, is_goal)),
+            (_, Some(binder)) if binder.premise == *formula => {
+                let patterns = self.patterns.entry(atom.clone()).or_insert_with(|| binder.patterns(looks).into());
+                branch.universals.push((binder, patterns.clone(), is_goal));
+            }
             (_, Some(binder)) => {
                 let witness = self.witnesses.entry(atom.clone()).or_insert_with(|| binder.var.fresh().term()).clone();
                 branch.witnesses.push(witness.clone());
@@ -160,7 +172,6 @@ impl Tableau {
     fn propagate(&mut self, branch: &mut Branch) -> bool {
         loop {
             let mut news = Vec::new();
-            self.fuel = self.fuel.saturating_sub(branch.literals.len() / 4 + branch.open.len() + 1);
             let Branch { knowledge, literals, open, .. } = branch;
             literals.retain(|(formula, is_goal)| {
                 let (atom, is_true) = literal(formula);
@@ -185,6 +196,7 @@ impl Tableau {
             if news.iter().any(|(formula, is_goal)| self.assume(branch, formula, *is_goal)) {
                 return true;
             }
+            self.fuel = self.fuel.saturating_sub(1 + std::mem::take(&mut branch.knowledge.work));
             if branch.knowledge.truths.len() == known || self.fuel == 0 {
                 return false;
             }
@@ -194,19 +206,24 @@ impl Tableau {
     /// Unfoldings and instances that have not been made, the goal's first.
     fn extend(&mut self, branch: &mut Branch, facts: &mut dyn Facts) -> Vec<Marked> {
         let mut found = Vec::new();
-        branch.folded.sort_by_key(|(_, is_goal)| !is_goal);
-        let count = branch.folded.len().min(MOST_ADDED);
-        for (symbol, is_goal) in branch.folded.drain(..count) {
+        let Branch { literals, open, focus, folded, .. } = branch;
+        let goals = literals.iter().chain(&*open).filter(|(_, is_goal)| *is_goal).map(|(formula, _)| formula);
+        Term::visit(goals, |term| term.as_const().is_none() && focus.insert(term.clone()));
+        let is_relevant = |term: &Term| term.is_ground() || focus.contains(term);
+        let is_due = |(symbol, is_goal): &mut Marked| *is_goal || symbol.is_ground() || symbol.children().iter().any(|arg| focus.contains(arg));
+        folded.sort_by_key(|(_, is_goal)| !is_goal);
+        for (symbol, is_goal) in folded.extract_if(.., is_due).take(MOST_ADDED) {
             found.extend(facts.unfold(&symbol).map(|fact| (fact, is_goal)));
         }
         let most = found.len() + MOST_ADDED;
-        for (binder, is_goal) in branch.universals.iter().rev() {
-            let (patterns, knowledge) = (binder.patterns(looks), &mut branch.knowledge);
+        for (binder, patterns, is_goal) in branch.universals.iter().rev() {
+            let knowledge = &mut branch.knowledge;
             let mut values = Vec::from_iter(binder.set.iter().flat_map(|set| set.items().unwrap_or_default()).cloned());
-            for (whole, pattern) in &patterns {
+            for (whole, pattern) in patterns.iter() {
                 let whole = knowledge.reduce(whole);
+                let fits = |look: &&(Term, Term)| look.0 == whole && (*is_goal || is_relevant(&look.1) || is_relevant(&whole));
                 values.extend(
-                    knowledge.looks.iter().rev().filter(|look| look.0 == whole).map(|look| pattern.solve(&look.1)),
+                    knowledge.looks.iter().rev().filter(fits).map(|look| pattern.solve(&look.1)),
                 );
             }
             values.extend(branch.witnesses.iter().filter(|_| patterns.is_empty()).cloned());
@@ -234,7 +251,7 @@ impl Tableau {
                 break;
             }
             branch.rounds += 1;
-            self.fuel = self.fuel.saturating_sub(4 * more.len());
+            self.fuel = self.fuel.saturating_sub(FACT_COST * more.len());
             if more.iter().any(|(fact, is_goal)| self.assume(&mut branch, fact, *is_goal)) {
                 return true;
             }
@@ -246,6 +263,7 @@ impl Tableau {
         branch.side_splits += usize::from(!is_goal);
         formula.disjuncts().iter().all(|case| {
             let mut inner = branch.clone();
+            self.fuel = self.fuel.saturating_sub(inner.literals.len());
             self.assume(&mut inner, case, is_goal) || self.closes(inner, facts)
         })
     }
