@@ -11,9 +11,12 @@ use crate::{Annotation, Claim, Context, Countermodel, Problem};
 const JOINT_EFFORT: Effort = Effort(1_500_000);
 const SINGLE_EFFORT: Effort = Effort(4_000_000);
 
-/// How deep instances go, step by step. Only a claim that is taken alone gets the further steps.
-const FIRST_DEPTHS: [u32; 2] = [1, 2];
-const FURTHER_DEPTHS: [u32; 3] = [3, 4, 6];
+/// How deep instances go, step by step.
+const DEPTHS: [u32; 5] = [1, 2, 3, 4, 6];
+
+/// How many of those steps a query for several claims takes, and one of [`Depth::Shallow`].
+const JOINT: usize = 2;
+const SHALLOW: usize = 3;
 
 const BATCH: usize = 16;
 
@@ -104,14 +107,14 @@ impl Prover<'_> {
         }
         Query::scoped(self.solver, &self.context.universe(id), &mut evaluator, |query| {
             query.assume(&switches);
-            let answer = deepen(query, &Term::or(goals.into_values()), &FIRST_DEPTHS, JOINT_EFFORT.times(self.budget))?;
+            let answer = deepen(query, &Term::or(goals.into_values()), &DEPTHS[..JOINT], JOINT_EFFORT.times(self.budget))?;
             Ok((answer == Answer::Unsat).then(|| query.core().to_vec()))
         })
     }
 
     /// Whether a modest effort shows that the formula cannot hold.
     fn refutes(&mut self, formula: &Term, evaluator: &mut Evaluator, effort: Effort) -> Result<bool, Halt> {
-        let ask = |query: &mut Query| deepen(query, formula, &FIRST_DEPTHS, effort.times(self.budget));
+        let ask = |query: &mut Query| deepen(query, formula, &DEPTHS[..JOINT], effort.times(self.budget));
         Ok(formula.as_bool() == Some(false)
             || Query::scoped(self.solver, &self.context.universe(evaluator.subject), evaluator, ask)? == Answer::Unsat)
     }
@@ -125,7 +128,7 @@ impl Prover<'_> {
         let effort = JOINT_EFFORT.times(self.budget);
         Query::scoped(self.solver, &self.context.universe(evaluator.subject), evaluator, |query| {
             vars.iter().for_each(|var| query.mention(var));
-            if deepen(query, formula, &[&FIRST_DEPTHS[..], &FURTHER_DEPTHS[..2]].concat(), effort)? == Answer::Unsat
+            if deepen(query, formula, &DEPTHS[..=SHALLOW], effort)? == Answer::Unsat
                 || query.is_refuted_over_numbers(formula, effort)?
             {
                 return Ok(Finding::Impossible);
@@ -181,7 +184,7 @@ impl Prover<'_> {
             if !open.is_empty() {
                 let any = Term::or(open.values().cloned());
                 open.values().for_each(|goal| query.mention(goal));
-                let mut answer = deepen(query, &any, &FIRST_DEPTHS, effort)?;
+                let mut answer = deepen(query, &any, &DEPTHS[..JOINT], effort)?;
                 while answer == Answer::Sat {
                     let goals = Vec::from_iter(open.values().cloned());
                     let Some(truths) = query.model().truths(&goals)?.filter(|truths| truths.contains(&true)) else {
@@ -208,18 +211,21 @@ impl Prover<'_> {
     ) -> Result<Verdict, Halt> {
         let (id, goal, effort) =
             (problem.evaluator.subject, problem.goals[&claim].clone(), SINGLE_EFFORT.times(self.budget));
-        let further_depths = if depth == Depth::Deep { &FURTHER_DEPTHS[..] } else { &[] };
-        Query::scoped(self.solver, &self.context.universe(id), &mut problem.evaluator, |query| {
+        let (depths, effort) = match depth {
+            Depth::Shallow => (&DEPTHS[..SHALLOW], effort.times(0.1)),
+            Depth::Deep => (&DEPTHS[..], effort),
+        };
+        let verdict = Query::scoped(self.solver, &self.context.universe(id), &mut problem.evaluator, |query| {
             let reader = Reader::new(self.context.program, id, &problem.conditions.abstractions, &goal, query);
-            let mut answer = deepen(query, &goal, &FIRST_DEPTHS, effort)?;
-            if answer == Answer::Sat {
+            let mut answer = deepen(query, &goal, &depths[..JOINT], effort)?;
+            if answer == Answer::Sat && depth == Depth::Shallow {
                 let first = reader.read(query)?;
                 if is_real(&first) {
                     return Ok(Verdict::Allowed(Box::new(first)));
                 }
-                if !further_depths.is_empty() {
-                    answer = deepen(query, &goal, further_depths, effort)?;
-                }
+            }
+            if answer == Answer::Sat {
+                answer = deepen(query, &goal, &depths[JOINT..], effort)?;
             }
             log::debug!("{claim:?} alone: {answer:?}");
             if answer == Answer::Unsat || query.is_refuted_over_numbers(&goal, effort.times(0.25))? {
@@ -232,8 +238,10 @@ impl Prover<'_> {
                 return Ok(Verdict::Undecided);
             };
             is_real(&countermodel);
-            Ok(Verdict::Allowed(Box::new(countermodel)))
-        })
+            Ok::<_, Halt>(Verdict::Allowed(Box::new(countermodel)))
+        })?;
+        problem.retain(|other| other != claim || !matches!(verdict, Verdict::Proved));
+        Ok(verdict)
     }
 }
 

@@ -105,6 +105,7 @@ impl Query<'_> {
             probes.iter().for_each(|probe| self.mention(probe));
             let Some(left) = end.checked_sub(self.solver.spent().0) else { break };
             let answer = self.ask("", &switch, Effort(left))?;
+            log::debug!("depth {}, round {round}, {} terms: {answer:?}", self.depth, self.instantiator.terms().count());
             if answer != Answer::Sat {
                 return Ok(answer);
             }

@@ -11,7 +11,7 @@ mod witnesses;
 
 use verif_eval::Machine;
 use verif_ir::{ProcedureId, Program};
-use verif_prove::{Context, Prover};
+use verif_prove::{Context, Depth, Prover};
 use verif_quickcheck::Supply;
 use verif_quickcheck::strategy::Reasoner;
 use verif_smt::{Halt, Solver};
@@ -43,23 +43,35 @@ pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Res
             [Round::Second, Round::Last].into_iter().for_each(|round| tests.run(round));
             Ok(())
         }
-        _ => verify(&mut tests, &mut proofs),
+        _ => verify(task, &mut tests, &mut proofs),
     };
     outline.note_dependencies(task);
     result
 }
 
-fn verify(tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
+fn verify(task: &Task, tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
+    let after = |stage: &str| log::info!("{stage}: {} open", task.open().len());
     tests.run(Round::First);
+    after("first tests");
     proofs.simplify();
-    proofs.prove_together()?;
     proofs.simplify_claims();
+    after("simplification");
+    proofs.prove_together()?;
+    after("joint proofs");
     tests.run(Round::Second);
-    proofs.prove_singly(tests)?;
+    after("more tests");
+    proofs.prove_singly(tests, Depth::Shallow)?;
+    after("single proofs");
     proofs.prove_claims(tests)?;
+    after("measures and witnesses");
+    proofs.prove_singly(tests, Depth::Deep)?;
+    after("deep proofs");
     proofs.infer()?;
+    after("inference");
     proofs.unroll(tests)?;
+    after("unrolling");
     tests.run(Round::Last);
+    after("last tests");
     proofs.warn_of_impossible_preconditions(tests)
 }
 

@@ -132,9 +132,9 @@ impl<'a> Proofs<'a> {
     }
 
     /// Takes what is left one by one. A countermodel is run, and only if the run passes is something blamed.
-    pub fn prove_singly(&mut self, tests: &Tests) -> Result<(), Halt> {
+    pub fn prove_singly(&mut self, tests: &Tests, depth: Depth) -> Result<(), Halt> {
         let (task, outline) = (self.task, self.outline);
-        for (id, mut problem) in std::mem::take(&mut self.problems) {
+        for (&id, problem) in &mut self.problems {
             for obligation in outline.open_in(id, task) {
                 let claim = Claim::Obligation(obligation);
                 if !problem.is_open(claim) || !task.is_open(obligation) || task.is_over() {
@@ -144,7 +144,8 @@ impl<'a> Proofs<'a> {
                     tests.replay(countermodel, PROVER);
                     !task.is_open(obligation)
                 };
-                match self.prover.prove_alone(&mut problem, claim, Depth::Deep, &is_real)? {
+                log::debug!("obligation {} of {}", obligation.0 + 1, outline.program[id].name);
+                match self.prover.prove_alone(problem, claim, depth, &is_real)? {
                     Verdict::Proved => self.proved.accept(id, obligation, PROVER),
                     Verdict::Allowed(countermodel) if task.is_open(obligation) => {
                         let blame = explain(task, outline, &countermodel);
