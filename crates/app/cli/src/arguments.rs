@@ -54,9 +54,6 @@ pub enum Command {
         /// Use only this strategy; repeatable
         #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(verif_driver::strategies()))]
         strategy: Vec<String>,
-        /// Decide only these obligations, numbered as by `pog`: `3,7-9`
-        #[arg(long, value_name = "N,M-K", value_delimiter = ',', value_parser = numbers)]
-        only: Vec<RangeInclusive<usize>>,
     },
     /// Run a program with every check on; exit 1 when one fails
     Run(Run),
@@ -145,6 +142,9 @@ pub struct Flags {
     /// Ask this program for values too, over JSON lines; repeatable
     #[arg(long, global = true, value_name = "PROGRAM", value_parser = command)]
     strategy_command: Vec<Words>,
+    /// Decide only these obligations, numbered as by `pog`: `3,7-9`
+    #[arg(long, global = true, value_name = "N,M-K", value_delimiter = ',', value_parser = numbers)]
+    only: Vec<RangeInclusive<usize>>,
     /// Prove from the written invariants and contracts alone
     #[arg(long, global = true)]
     no_infer: bool,
@@ -194,7 +194,7 @@ impl Flags {
             z3: self.z3.clone(),
             entries: self.entry.clone(),
             load: LoadOptions { libraries: self.lib.clone(), release: self.release.clone(), ..LoadOptions::default() },
-            only: Vec::new(),
+            only: self.only.clone(),
         }
     }
 }

@@ -31,11 +31,11 @@ pub fn dispatch(arguments: &Arguments) -> Exit {
         Some(Command::Verify(given)) => report(&given.paths, Job::Verify, format, &options),
         Some(Command::Check(given)) => report(&given.paths, Job::Check, format, &options),
         Some(Command::Pog(given)) => report(&given.paths, Job::List, format, &options),
-        Some(Command::Qc { paths, strategy, only }) => {
+        Some(Command::Qc { paths, strategy }) => {
             let engines = [&options.engines[..], strategy].concat();
-            let options = Options { engines, only: only.clone(), ..options };
+            let options = Options { engines, ..options };
             // Over several programs `pog` numbers straight on, which a program alone cannot know.
-            let is_one = if only.is_empty() { Ok(()) } else { only_program(&paths.paths, &options).map(drop) };
+            let is_one = if options.only.is_empty() { Ok(()) } else { only_program(&paths.paths, &options).map(drop) };
             is_one.and_then(|()| report(&paths.paths, Job::Test, format, &options))
         }
         Some(Command::Run(request)) => run(request, options),
