@@ -1,30 +1,38 @@
-//! Adds what was inferred to a program's file.
+//! Adds what was inferred to a program's files.
 
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use verif_source::SourceFile;
+
 use crate::{Job, Options, Program, Report, Status, Verdict, process};
 
-/// A program's file with its annotations, not yet written.
+/// A program with its annotations, not yet written.
 pub struct Annotated<'a> {
     /// The same program, with the new bytes.
     pub program: Program,
-    pub old_text: &'a str,
-    pub new_text: String,
+    pub changes: Vec<Change<'a>>,
     report: &'a Report,
+}
+
+/// One file that gains annotations.
+pub struct Change<'a> {
+    pub old: &'a SourceFile,
+    pub new: Arc<SourceFile>,
 }
 
 /// `None` if there is nothing to add.
 pub fn annotate<'a>(program: &Program, report: &'a Report) -> Option<Annotated<'a>> {
-    let file = report.sources.main().filter(|_| !report.annotations.is_empty())?;
-    let bytes = file.bytes_with(&report.annotations);
-    let new_text = report.sources.clone().add_bytes(&file.path, bytes.clone()).text.clone();
-    Some(Annotated {
-        program: Program { bytes: Some(bytes), ..program.clone() },
-        old_text: &file.text,
-        new_text,
-        report,
-    })
+    let (mut program, mut changes) = (program.clone(), Vec::new());
+    for old in report.sources.files().iter().filter(|file| report.annotations.iter().any(|edit| edit.file == file.id)) {
+        let new = report.sources.clone().add_bytes(&old.path, old.bytes_with(&report.annotations));
+        match program.others.contains(&old.path) {
+            true => program.edited.push((old.path.clone(), new.bytes.clone())),
+            false => program.bytes = Some(new.bytes.clone()),
+        }
+        changes.push(Change { old, new });
+    }
+    (!changes.is_empty()).then_some(Annotated { program, changes, report })
 }
 
 fn unproved(report: &Report) -> usize {
@@ -40,18 +48,21 @@ impl Annotated<'_> {
         if checked.legality() != Verdict::Correct || unproved(&checked) > unproved(self.report) {
             return Err(refuse("with the inferred annotations it does not pass `--no-infer`".into()));
         }
-        self.replace().map_err(|error| refuse(error.to_string()))
+        let left = |change: &Change, error| format!("{} was left as it is: {error}", change.old.path.display());
+        self.changes.iter().try_for_each(|change| change.replace().map_err(|error| left(change, error)))
     }
+}
 
+impl Change<'_> {
     /// Renames a finished copy over the file, so that no reader and no crash sees half of it.
     fn replace(&self) -> io::Result<()> {
-        let path = self.program.path.canonicalize()?;
+        let path = self.old.path.canonicalize()?;
         let metadata = path.metadata()?;
         if metadata.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
         }
         let mut copy = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        copy.write_all(self.program.bytes.as_deref().unwrap_or_default())?;
+        copy.write_all(&self.new.bytes)?;
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, fchown};
@@ -60,7 +71,7 @@ impl Annotated<'_> {
         }
         copy.as_file().set_permissions(metadata.permissions())?;
         copy.as_file().sync_all()?;
-        if self.report.sources.main().map(|file| &file.bytes) != Some(&std::fs::read(&path)?) {
+        if self.old.bytes != std::fs::read(&path)? {
             return Err(io::Error::other("it has changed since it was read"));
         }
         copy.persist(&path).map(drop).map_err(|failure| failure.error)

@@ -30,11 +30,13 @@ pub struct Program {
     pub language: &'static dyn Language,
     /// What stands in for the file's contents.
     pub bytes: Option<Vec<u8>>,
+    /// The same for some of the other files.
+    pub edited: Vec<(PathBuf, Vec<u8>)>,
 }
 
 impl Program {
     pub fn new(path: impl Into<PathBuf>, language: &'static dyn Language, bytes: Option<Vec<u8>>) -> Self {
-        Program { path: path.into(), others: Vec::new(), language, bytes }
+        Program { path: path.into(), others: Vec::new(), language, bytes, edited: Vec::new() }
     }
 }
 
@@ -106,8 +108,16 @@ pub fn load(program: &Program, options: &Options) -> (Sources, Loaded) {
         Some(bytes) => Ok(sources.add_bytes(&program.path, bytes.clone())),
         None => sources.read(&program.path),
     };
-    let file =
-        file.and_then(|first| program.others.iter().try_for_each(|path| sources.read(path).map(drop)).map(|()| first));
+    let file = file.and_then(|first| {
+        program
+            .others
+            .iter()
+            .try_for_each(|path| match program.edited.iter().find(|edited| edited.0 == *path) {
+                Some((_, bytes)) => Ok(drop(sources.add_bytes(path, bytes.clone()))),
+                None => sources.read(path).map(drop),
+            })
+            .map(|()| first)
+    });
     let loaded = match file {
         Ok(_) if sources.files().iter().all(|file| file.text.trim().is_empty()) && program.bytes.is_none() => {
             Loaded::invalid(vec![Diagnostic::general(format!("{}: this file is empty", program.path.display()))])

@@ -210,7 +210,7 @@ impl Counterexample {
             return Some(Counterexample::of_run(run, notation));
         }
         let args = Vec::from_iter(run.inputs().iter().map(|(_, value)| value.clone()));
-        let Invocation { mut inputs, state, expression } = notation.invocation(run.entry(), &args, run.cells())?;
+        let Invocation { mut inputs, state, expression, .. } = notation.invocation(run.entry(), &args, run.cells())?;
         let unnamed = Vec::from_iter(state.iter().filter(|binding| !inputs.contains(binding)).cloned());
         inputs.extend(unnamed);
         // A pick that is not given takes the first element.

@@ -182,7 +182,7 @@ fn the_portfolio_agrees_and_no_run_breaks_what_it_infers() {
         assert_agrees(&inferred, &failing, &text);
         if let Some(annotated) = annotate(&program(&text), &inferred) {
             let checked = report(&annotated.program, Job::Verify, Options { infer: false, ..Options::default() });
-            assert_agrees(&checked, &failing, &annotated.new_text);
+            assert_agrees(&checked, &failing, &annotated.changes[0].new.text);
         }
     }
 }

@@ -33,6 +33,9 @@ pub struct Interface {
     pub trust: Trust,
     /// No user can call it by name, as with a lambda or a type's predicate. No test starts here.
     pub is_hidden: bool,
+    /// It is hidden, has no obligations, and only calls entry points as a user could, from the program's first state.
+    /// A failure in a test of it shows that its state can be reached.
+    pub is_scenario: bool,
     /// A proof of a caller may use this effectful procedure's body besides its contract, and take its checks as passed.
     pub shows_body: bool,
     /// If given, the only fields of older cells that a call can change. No cell then changes its layout.
@@ -79,6 +82,8 @@ pub enum Trust {
     Trusted,
     /// There is no body. A run that calls it is cut off, unless it has no result and no postcondition.
     Native,
+    /// It stands for the other threads. A proof knows its contract; its body is only one thing that they might do.
+    Environment,
 }
 
 /// A variable that every effectful procedure can read and assign. The heap is the one of type `Heap`.

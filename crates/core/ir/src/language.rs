@@ -146,4 +146,6 @@ pub struct Invocation {
     pub state: Vec<(String, String)>,
     /// What makes the call when it is given as [`LoadOptions::expression`].
     pub expression: String,
+    /// It sets a state by hand, which no sequence of calls is known to reach.
+    pub is_set_up: bool,
 }

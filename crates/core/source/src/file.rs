@@ -17,6 +17,7 @@ pub struct Position {
 /// Text to add at an offset of a file's decoded text. Its line breaks are `\n`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Insertion {
+    pub file: FileId,
     pub offset: usize,
     pub text: String,
 }
@@ -56,9 +57,9 @@ impl SourceFile {
         Span::new(self.id, start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
     }
 
-    /// The file's bytes with `insertions` added, in its own encoding and line breaks. Every other byte is kept.
+    /// The file's bytes with those of `insertions` that are for it, in its own encoding and line breaks. Every other byte is kept.
     pub fn bytes_with(&self, insertions: &[Insertion]) -> Vec<u8> {
-        let mut insertions: Vec<&Insertion> = insertions.iter().collect();
+        let mut insertions: Vec<&Insertion> = insertions.iter().filter(|insertion| insertion.file == self.id).collect();
         insertions.sort_by_key(|insertion| insertion.offset);
         let line_break = match self.line_starts.get(1) {
             Some(&second) => &self.text[self.line(1).end as usize..second as usize],

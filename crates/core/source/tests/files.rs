@@ -2,7 +2,7 @@ use verif_source::{Insertion, Position, Sources};
 
 fn inserted(bytes: &[u8], before: &str, text: &str) -> Vec<u8> {
     let file = Sources::default().add_bytes("a", bytes.to_vec());
-    file.bytes_with(&[Insertion { offset: file.text.find(before).unwrap(), text: text.into() }])
+    file.bytes_with(&[Insertion { file: file.id, offset: file.text.find(before).unwrap(), text: text.into() }])
 }
 
 #[test]

@@ -37,7 +37,7 @@ impl Notation for Printer {
         };
         let clauses =
             invariants.iter().map(|invariant| Some(format!("{separator}invariant ({})", self.term(invariant)?)));
-        Some(Insertion { offset, text: clauses.collect::<Option<_>>()? })
+        Some(Insertion { file: header.file, offset, text: clauses.collect::<Option<_>>()? })
     }
 }
 

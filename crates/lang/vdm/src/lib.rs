@@ -48,7 +48,7 @@ impl Language for Vdm {
         match specification(sources, self.0, options) {
             Ok(mut checked) => {
                 let diagnostics = std::mem::take(&mut checked.warnings);
-                Loaded { module: Some(lower::module(checked, options)), diagnostics }
+                Loaded { module: Some(lower::module(checked, sources, options)), diagnostics }
             }
             Err(errors) => Loaded::invalid(errors),
         }

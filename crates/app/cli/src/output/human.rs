@@ -171,10 +171,13 @@ pub fn inference(report: &Report, annotated: Option<&Annotated>, is_written: boo
     let path = report.path.display().to_string();
     match annotated {
         Some(_) if is_written => text(&format!("{path}: wrote {}\n", count(report.inferred.len(), "annotation"))),
-        Some(annotated) => {
-            let diff = similar::TextDiff::from_lines(annotated.old_text, annotated.new_text.as_str());
+        Some(annotated) => annotated.changes.iter().try_for_each(|change| {
+            let (diff, path) = (
+                similar::TextDiff::from_lines(&change.old.text, &change.new.text),
+                change.old.path.display().to_string(),
+            );
             super::bytes(diff.unified_diff().header(&path, &path).to_string().as_bytes())
-        }
+        }),
         None => text(&report.inferred.iter().map(|inferred| format!("{}\n", inferred.text)).collect::<String>()),
     }
 }

@@ -175,12 +175,14 @@ pub fn cases<'f, 'a, Body>(
     let arms = cases.alternatives.iter().flat_map(|arm| arm.patterns.iter().map(move |pattern| (pattern, &arm.body)));
     let arms: Vec<(&Pattern, &Body)> = arms.collect();
     let (outer, mut tried) = (std::mem::take(&mut f.steps), Vec::new());
+    let names = f.scope.values.len();
     for &(pattern, body) in &arms {
         let attempt = Attempt::new(f, vec![(pattern, subject.term.clone(), subject.ty.clone())]);
         let branch = f.fragment(|f| {
             attempt.bind(f);
             lower(f, body)
         });
+        f.scope.values.truncate(names);
         tried.push((std::mem::take(&mut f.steps), attempt.succeeds, branch));
     }
     let mut value = match (&cases.others, whole) {

@@ -8,6 +8,7 @@ use super::frame::{Frame, Scope, Site};
 use super::output::{Instance, Output};
 use super::pattern::{self, Attempt};
 use super::terms::{self, truth};
+use super::vocabulary::Vocabulary;
 use super::{contract, effects, library, object, signature, state, statement, threads};
 use crate::checked::{DefinitionId, DefinitionKind, Derived};
 use crate::statement as text;
@@ -98,8 +99,8 @@ pub fn procedure(out: &mut Output, procedure: ProcedureId, instance: &Instance) 
     clauses(&mut f, instance, &inputs, &mut interface, &outcome);
     let Some(body) = effects::body(spec, id) else { return bodiless(f, id, inputs, interface, &outcome) };
     interface.shows_body = true;
-    if let Type::Function { total: true, .. } = definition.ty {
-        contract::totality(&mut f, definition.at, body.span(), &definition.name);
+    if let (Type::Function { total: true, .. }, Node::Expr(body)) = (&definition.ty, body) {
+        contract::totality(&mut f, definition.at, body, &result);
     }
     match body {
         Node::Expr(body) if !f.is_effectful => {
@@ -125,6 +126,10 @@ pub fn procedure(out: &mut Output, procedure: ProcedureId, instance: &Instance) 
                 Node::Pattern(_) => unreachable!("a pattern is no body"),
             }
         }),
+    }
+    if !(f.scope.is_trusted || f.out.is_for_run || is_constructor || effect.exits) {
+        let names = [None, Some(&outcome)].map(|outcome| Vocabulary::of_contract(&mut f, id, &inputs, outcome));
+        f.out.contracts.insert(procedure, names);
     }
     f.finish(inputs, interface)
 }

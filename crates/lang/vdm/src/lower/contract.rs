@@ -21,12 +21,16 @@ pub fn job(spec: &Specification, derived: Derived, instance: Instance) -> Job {
     }
 }
 
-/// The obligation that nothing goes wrong within `text`.
-pub fn totality(f: &mut Frame, at: Span, text: Span, name: &str) {
+/// The obligation that nothing goes wrong within `text`, which has a value of this type.
+pub fn totality(f: &mut Frame, at: Span, text: &Expr, ty: &Type) {
     if !f.out.is_for_run && f.scope.answerable.is_none() {
-        let id = f.obligation("total function", Site { node: text, at }, format!("true /* {name} has a value */"));
-        f.out.totalities.extend(id.zip(Some(text)));
+        let id = f.obligation("total function", Site { node: text.span, at }, has_type(f, text, ty));
+        f.out.totalities.extend(id.zip(Some(text.span)));
     }
+}
+
+fn has_type(f: &Frame, text: &Expr, ty: &Type) -> String {
+    format!("is_({}, {})", crate::statement::expression(f.spec, text), f.show_type(ty))
 }
 
 /// Whether no test starts at it: no user can call it, or it is tested at chosen types.
@@ -117,7 +121,7 @@ pub fn promise(f: &mut Frame, id: DefinitionId, result: Option<Term>) -> Term {
     }
     f.scope.result = result;
     let post = signature::post(spec, id).expect("there is a postcondition");
-    totality(f, Site::of(post).at, post.span, &format!("post_{}", spec.definition(id).name));
+    totality(f, Site::of(post).at, post, &Type::BOOL);
     match signature::contract(spec, id) {
         Some(contract) => outcomes(f, contract),
         None => condition(f, post),
@@ -195,14 +199,16 @@ pub fn procedure(
         callable::bind(f, own, &parameters);
         match (clause, signature::pre(spec, own), signature::measure(spec, own)) {
             (Derived::Pre, Some(pre), _) => {
-                totality(f, Site::of(pre).at, pre.span, &name);
+                totality(f, Site::of(pre).at, pre, &Type::BOOL);
                 match signature::contract(spec, own) {
                     Some(contract) => conditions(f, contract),
                     None => condition(f, pre),
                 }
             }
             (Derived::Measure, _, Some(written)) => {
-                totality(f, Site::of(written).at, written.span, &name);
+                let ty = Target::named(f, written)
+                    .map_or(signature::heading(spec, own, Some(clause)).result, |_| spec.type_of(written).clone());
+                totality(f, Site::of(written).at, written, &ty);
                 size(f, own, written, &parameters)
             }
             (Derived::Post, ..) => promise(f, own, result.map(|var| var.term())),

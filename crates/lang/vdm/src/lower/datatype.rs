@@ -47,13 +47,8 @@ pub fn clause(out: &mut Output, procedure: ProcedureId, clause: Derived, id: Def
         patterns.iter().zip(heading.parameters()).map(|(own, ty)| f.out.variable(pattern::name(own), ty)),
     );
     f.scope.context.extend(inputs.iter().map(Var::term));
-    let (name, at) = (format!("{}{}", clause.prefix(), spec.definition(id).name), spec.definition(id).at);
-    contract::totality(
-        &mut f,
-        if clause == Derived::Inv { at } else { Site::of(body).at },
-        patterns[0].span.to(body.span),
-        &name,
-    );
+    let at = if clause == Derived::Inv { spec.definition(id).at } else { Site::of(body).at };
+    contract::totality(&mut f, at, body, &Type::BOOL);
     for ((own, input), ty) in patterns.into_iter().zip(&inputs).zip(heading.parameters()) {
         pattern::insist(
             &mut f,

@@ -14,8 +14,10 @@ use crate::types::Type;
 
 /// The value, in the sort of the expression's type.
 pub fn lower<'a>(f: &mut Frame<'_, 'a>, expr: &'a Expr) -> Term {
-    let sort = f.sort_of(expr);
-    coerce(&form(f, expr, &sort), &sort)
+    let (sort, names) = (f.sort_of(expr), f.scope.values.len());
+    let value = form(f, expr, &sort);
+    f.scope.values.truncate(names);
+    coerce(&value, &sort)
 }
 
 fn form<'a>(f: &mut Frame<'_, 'a>, expr: &'a Expr, sort: &Sort) -> Term {

@@ -30,7 +30,8 @@ pub struct Scope {
     pub owner: Option<DefinitionId>,
     /// What reports call that definition.
     pub name: String,
-    pub values: FxHashMap<BinderId, Term>,
+    /// The names that are in scope, the innermost last.
+    pub values: verif_ir::Map<BinderId, Term>,
     /// For each local function, an index into [`Output::scopes`].
     pub functions: FxHashMap<DefinitionId, usize>,
     pub type_arguments: (Vec<SmolStr>, Vec<Type>),
@@ -270,7 +271,7 @@ impl<'f, 'a> Frame<'f, 'a> {
 
     /// Stands in for a construct that has no meaning here, and leaves an obligation that nothing can decide.
     pub fn unmodelled(&mut self, what: &str, site: Site, sort: Sort) -> Term {
-        let condition = self.unknown(Sort::Bool);
+        let condition = if self.out.is_for_run { terms::truth(false) } else { self.unknown(Sort::Bool) };
         self.require(Obligation::UNMODELLED, site, condition, format!("true /* {what} */"));
         self.unknown(sort)
     }

@@ -7,6 +7,7 @@ use super::conversion::{self, Operand, condition};
 use super::frame::{Frame, Site};
 use super::pattern::Attempt;
 use super::terms::{self, apply, at_most, coerce};
+use super::vocabulary::{LoopSite, Vocabulary};
 use super::{binding, call, number, object, pattern, state, statement, threads};
 use crate::checked::DefinitionKind;
 use crate::statement as text;
@@ -99,7 +100,8 @@ fn run<'f, 'a>(
     check(f, written, "before the loop");
     invariants.extend(written.invariants.iter().map(|invariant| f.trusting(|f| condition(f, invariant))));
     let text = Vec::from_iter(header.map(Node::Expr).into_iter().chain([Node::Stmt(&written.body)]));
-    repeat(f, Some(&text), invariants, |f, label| {
+    let (statement, names) = (f.span, f.scope.values.len());
+    let id = repeat(f, Some(&text), invariants, |f, label| {
         threads::turn(f);
         let element = enter(f, label);
         let measure = |f: &mut Frame<'f, 'a>, measure: &'a Expr| {
@@ -133,7 +135,13 @@ fn run<'f, 'a>(
                 format!("true /* each pass lessens {} */", f.show(written)),
             );
         }
-    })
+    });
+    if !f.scope.is_trusted && !f.out.is_for_run {
+        f.scope.values.truncate(names);
+        let vocabulary = Vocabulary::here(f);
+        f.out.loops.insert(id, LoopSite { statement, vocabulary });
+    }
+    id
 }
 
 pub fn lower<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop) {

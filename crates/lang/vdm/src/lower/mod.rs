@@ -34,6 +34,7 @@ mod record;
 mod representation;
 mod roots;
 mod satisfiability;
+mod scenario;
 mod script;
 mod search;
 mod shapes;
@@ -44,13 +45,15 @@ mod statement;
 mod terms;
 mod threads;
 mod value;
+mod vocabulary;
 
 use std::sync::Arc;
 
 use verif_ir::{
-    Assumption, LoadOptions, Map, Module, Obligation, ObligationId, Procedure, ProcedureId, Program, Set, Subject, Var,
+    Assumption, LoadOptions, LoopId, Map, Module, Obligation, ObligationId, Procedure, ProcedureId, Program, Set,
+    Subject, Term, Var,
 };
-use verif_source::Span;
+use verif_source::{Sources, Span};
 
 use crate::checked::{DefinitionId, Derived, Specification};
 use crate::print::{Printer, Values};
@@ -62,7 +65,9 @@ pub(crate) use expression::literal;
 use output::Output;
 pub(crate) use output::{Instance, Job, qualified};
 pub(crate) use representation::{APPLY, CLASS, OBJECT, PRE, TOKEN, layout};
+pub(crate) use scenario::{Opening, operations};
 pub(crate) use signature::{heading, operation, patterns};
+pub(crate) use vocabulary::Vocabulary;
 pub(crate) use {object::is_class, object::variables, state::fields, terms::position, value::binders};
 
 /// What the parts of the program stand for.
@@ -72,6 +77,9 @@ pub struct Origins {
     pub slots: Map<Var, DefinitionId>,
     /// The types of function values that tests make up, by their signatures.
     pub signatures: Set<Type>,
+    pub loops: Map<LoopId, vocabulary::LoopSite>,
+    pub contracts: Map<ProcedureId, [Vocabulary; 2]>,
+    pub old_heap: Option<Term>,
     /// Every object that a test builds meets its invariants.
     pub are_objects_sound: bool,
 }
@@ -83,7 +91,7 @@ pub struct Origin {
     pub captured: Vec<Var>,
 }
 
-pub fn module(spec: Specification, options: &LoadOptions) -> Module {
+pub fn module(spec: Specification, sources: &Sources, options: &LoadOptions) -> Module {
     let values = Arc::new(Values::new(&spec));
     let effects = Effects::new(&spec);
     let mut out = Output::new(&spec, &effects, values.clone(), script::text(&spec).is_some());
@@ -98,6 +106,12 @@ pub fn module(spec: Specification, options: &LoadOptions) -> Module {
         Some(out.procedure(Job::Main))
     } else {
         roots::add(&mut out);
+        work(&mut out, &mut done);
+        for module in spec.module_ids() {
+            for opening in scenario::openings(&spec, module) {
+                out.procedure(Job::Scenario(module, opening));
+            }
+        }
         None
     };
     while work(&mut out, &mut done) | captures.advance(&mut out) {}
@@ -109,7 +123,7 @@ pub fn module(spec: Specification, options: &LoadOptions) -> Module {
         subject: Subject::Program(program),
         obligations,
         assumptions,
-        notation: Box::new(Printer::new(spec, values, origins)),
+        notation: Box::new(Printer::new(spec, sources.clone(), values, origins)),
     }
 }
 
@@ -150,6 +164,7 @@ fn lower(out: &mut Output, id: ProcedureId, job: &Job) -> Procedure {
         Job::Thread(own) => threads::procedure(out, id, *own),
         Job::Interference(exposure) => threads::interference(out, id, *exposure),
         Job::Expression { shows_state } => script::expression(out, id, *shows_state),
+        Job::Scenario(module, opening) => scenario::procedure(out, id, *module, *opening),
         Job::Main => script::main(out, id),
         Job::Closure(_) | Job::Repetition(_) => unreachable!("a function value is lowered where it stands"),
     }
@@ -173,6 +188,9 @@ fn assemble(mut out: Output, captures: &Captures, main: Option<ProcedureId>) -> 
     let is_object = |ty: &Type| matches!(ty, Type::Class(_));
     let mut origins = Origins {
         procedures: Vec::new(),
+        loops: std::mem::take(&mut out.loops),
+        contracts: std::mem::take(&mut out.contracts),
+        old_heap: out.heap.as_ref().map(|heap| heap.old.term()),
         slots: out
             .slots
             .iter()

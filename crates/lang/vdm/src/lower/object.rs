@@ -227,7 +227,7 @@ pub fn clause_procedure(out: &mut Output, id: ProcedureId, clause: DefinitionId)
     if Node::Expr(formula).descendants().any(looks_beyond) && !f.scope.is_trusted {
         f.out.assume(formula.span, "no change outside the object breaks this invariant".into());
     }
-    super::contract::totality(&mut f, formula.span, formula.span, "inv");
+    super::contract::totality(&mut f, Site::of(formula).at, formula, &Type::BOOL);
     let holds = f.term(|f| conversion::condition(f, formula));
     f.giving(holds, vec![object], interface)
 }

@@ -12,7 +12,9 @@ use verif_source::Span;
 use super::effects::Effects;
 use super::frame::Scope;
 use super::representation::Representation;
+use super::scenario::Opening;
 use super::sharing::Exposure;
+use super::vocabulary::{LoopSite, Vocabulary};
 use crate::checked::{DefinitionId, Derived, ModuleId, Specification};
 use crate::print::Values;
 use crate::types::Type;
@@ -63,6 +65,7 @@ pub enum Job {
     Law(DefinitionId, &'static str),
     /// What a function value runs. The number only tells it from others.
     Closure(usize),
+    Scenario(ModuleId, Opening),
     /// Applies a function a given number of times. The number only tells it from others.
     Repetition(usize),
     /// Evaluates what the command line gives. All the state is initialised if it is to be shown.
@@ -95,6 +98,9 @@ pub struct Output<'a> {
     pub signatures: Set<Type>,
     /// The type that each variable's values are known to have.
     pub types: FxHashMap<Var, Type>,
+    pub loops: Map<LoopId, LoopSite>,
+    /// For each operation that can be given clauses: what its precondition and its postcondition can name.
+    pub contracts: Map<ProcedureId, [Vocabulary; 2]>,
     /// What else is known of an input.
     pub facts: FxHashMap<Var, Term>,
     /// What a procedure depends on although its text does not show it.
@@ -138,6 +144,8 @@ impl<'a> Output<'a> {
             assignable,
             heap,
             clock: None,
+            loops: Map::default(),
+            contracts: Map::default(),
             values,
             serial,
         }

@@ -67,7 +67,12 @@ pub fn visible(f: &mut Frame) -> Vec<Term> {
 }
 
 /// A static variable that nothing assigns, and whose first value is the same in every run.
-pub fn is_constant(out: &Output, id: DefinitionId) -> bool {
+fn is_constant(out: &Output, id: DefinitionId) -> bool {
+    !out.is_for_run && !out.effects.is_written(id) && has_plain_start(out, id)
+}
+
+/// Whether the first value of a slot has no effects and depends on no variable.
+pub fn has_plain_start(out: &Output, id: DefinitionId) -> bool {
     let is_plain = |initial: Node| {
         let names_variable = |node| match node {
             Node::Expr(expr) => effects::resolutions(out.spec, expr).into_iter().any(|name| match name {
@@ -78,10 +83,8 @@ pub fn is_constant(out: &Output, id: DefinitionId) -> bool {
         };
         !initial.descendants().any(names_variable)
     };
-    !out.is_for_run
-        && !out.effects.is_written(id)
-        && !out.effects.is_effectful(id)
-        && effects::body(out.spec, id).is_some_and(is_plain)
+    let initial = effects::body(out.spec, id).or(value::first_state(out.spec, id).map(Node::Expr));
+    !out.effects.is_effectful(id) && initial.is_some_and(is_plain)
 }
 
 /// The value of a slot or of the heap, now or at the entry of the operation.

@@ -121,7 +121,9 @@ pub fn lower<'a>(f: &mut Frame<'_, 'a>, stmt: &'a Stmt) {
         (std::mem::replace(&mut f.copies_reads, calls), std::mem::replace(&mut f.span, stmt.span));
     threads::before(f, &own);
     let outer = std::mem::take(&mut f.steps);
+    let names = f.scope.values.len();
     form(f, stmt);
+    f.scope.values.truncate(names);
     let steps = std::mem::replace(&mut f.steps, outer);
     let block = f.statements(steps);
     f.steps.extend(block.into_iter().map(super::frame::Step::Do));

@@ -166,7 +166,7 @@ pub fn interference(out: &mut Output, id: ProcedureId, exposure: Exposure) -> Pr
     let mut f = Frame::new(out, id, Scope { name: "another thread".into(), ..Scope::default() }, span);
     let (interface, outcome) = completion::interface(&mut f, &Effect { exposure, ..Effect::default() }, &Type::Void);
     completion::run(&mut f, (&interface, &outcome), &Type::Void, |_| {});
-    f.finish(Vec::new(), Interface { trust: Trust::Trusted, is_hidden: true, ..interface })
+    f.finish(Vec::new(), Interface { trust: Trust::Environment, is_hidden: true, ..interface })
 }
 
 fn spawn(f: &mut Frame, job: Job, args: Vec<Term>) {

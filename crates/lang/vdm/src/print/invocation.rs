@@ -5,7 +5,7 @@ use verif_ir::{FunctionBody, Invocation, Map, RecordValue, Value};
 use super::Printer;
 use super::value::address;
 use crate::checked::{DefinitionId, DefinitionKind, Derived, ModuleId};
-use crate::lower::{self, APPLY, CLASS, Instance, Job, OBJECT, Origin, PRE};
+use crate::lower::{self, APPLY, CLASS, Instance, Job, OBJECT, Opening, Origin, PRE};
 use crate::statement;
 use crate::types::Type;
 
@@ -48,7 +48,8 @@ pub fn write(printer: &Printer, origin: &Origin, args: &[Value], cells: &[Value]
     }
     let expression =
         if before.is_empty() { call } else { format!("({before}{}{call})", if has_value { "return " } else { "" }) };
-    Some(Invocation { inputs, state, expression })
+    let is_set_up = !(state.is_empty() && assignments.is_empty());
+    Some(Invocation { inputs, state, expression, is_set_up })
 }
 
 impl Script<'_> {
@@ -116,6 +117,9 @@ impl Script<'_> {
     /// The text of the call, and whether it has a value.
     fn call(&mut self, origin: &Origin, args: &[Value]) -> Option<(String, bool)> {
         let spec = &self.printer.spec;
+        if let Job::Scenario(module, opening) = origin.job {
+            return Some((self.scenario(module, opening, args)?, false));
+        }
         let mut texts = args.iter().map(|arg| self.value(arg)).collect::<Option<Vec<_>>>()?;
         let names = self.printer.input_names(origin);
         self.inputs.extend(names.into_iter().zip(texts.iter().cloned()));
@@ -132,10 +136,7 @@ impl Script<'_> {
                 }
                 (self.application(origin, instance, Some(*clause), texts, args), true)
             }
-            Job::New(class, constructor) => {
-                let (bindings, texts) = constructor.map_or((String::new(), Vec::new()), |id| self.typed(id, texts));
-                (format!("{bindings}new {}({})", spec.module(*class).name, texts.join(", ")), true)
-            }
+            Job::New(class, constructor) => (self.construction(*class, *constructor, texts), true),
             Job::Initial(id) => {
                 let definition = spec.definition(*id);
                 let name = match definition.kind {
@@ -155,6 +156,47 @@ impl Script<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn construction(&self, class: ModuleId, constructor: Option<DefinitionId>, texts: Vec<String>) -> String {
+        let (bindings, texts) = constructor.map_or((String::new(), Vec::new()), |id| self.typed(id, texts));
+        format!("{bindings}new {}({})", self.printer.spec.module(class).name, texts.join(", "))
+    }
+
+    /// A block that makes an object, if there is to be one, and then makes the calls.
+    fn scenario(&mut self, module: ModuleId, opening: Opening, args: &[Value]) -> Option<String> {
+        let (spec, (calls, given)) = (&self.printer.spec, args.split_last()?);
+        let given = given.iter().map(|arg| self.value(arg)).collect::<Option<Vec<_>>>()?;
+        let made = match opening {
+            Opening::State => None,
+            Opening::New(constructor) => Some(self.construction(module, constructor, given)),
+            Opening::Given(n) => Some(statement::expression(spec, &spec.module(module).annotations.objects[n])),
+        };
+        let mut steps =
+            Vec::from_iter(made.iter().map(|made| format!("dcl obj : {} := {made}", spec.module(module).name)));
+        let (operations, calls, mut shown) = (lower::operations(spec, module), calls.content().parts(), Vec::new());
+        for (n, call) in calls.iter().enumerate() {
+            let Value::Record(call) = call.content() else { return None };
+            let part = |i: usize| call.get(&lower::position(i));
+            let Value::Quote(place) = part(0)?.content() else { return None };
+            let (id, texts) =
+                (operations[place.parse::<usize>().ok()?], (1..call.values.len()).map(|i| self.value(part(i)?)));
+            let texts = texts.collect::<Option<Vec<_>>>()?;
+            shown.push(format!("{}({})", spec.definition(id).name, texts.join(", ")));
+            let name = if made.is_some() {
+                format!("obj.{}", spec.definition(id).name)
+            } else {
+                lower::qualified(spec, id, "")
+            };
+            let (bindings, texts) = self.typed(id, texts);
+            let text = format!("{bindings}{name}({})", texts.join(", "));
+            // A value would end the block.
+            let is_dropped = n + 1 < calls.len() && lower::heading(spec, id, None).result != Type::Void;
+            steps.push(if is_dropped { format!("def - = {text} in skip") } else { text });
+        }
+        self.inputs.extend(made.map(|made| ("self".to_string(), made)));
+        self.inputs.push(("calls".into(), shown.join("; ")));
+        (!calls.is_empty()).then(|| format!("({})", steps.join("; ")))
     }
 
     /// Where the name is overloaded, gives the arguments their declared types by a `let`.

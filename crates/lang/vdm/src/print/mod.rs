@@ -1,12 +1,14 @@
 //! The way back from the core to VDM text: values, calls and formulas.
 
+mod annotation;
+mod formula;
 mod invocation;
 mod value;
 
 use std::sync::Arc;
 
 use verif_ir::{Invocation, LoopId, Notation, ProcedureId, Scope, Term, Type as Sort, Value, Var};
-use verif_source::Insertion;
+use verif_source::{Insertion, Sources};
 
 use crate::checked::{DefinitionId, DefinitionKind, Specification};
 use crate::lower::{self, Origins};
@@ -14,13 +16,14 @@ pub use value::Values;
 
 pub struct Printer {
     spec: Specification,
+    sources: Sources,
     values: Arc<Values>,
     origins: Origins,
 }
 
 impl Printer {
-    pub fn new(spec: Specification, values: Arc<Values>, origins: Origins) -> Self {
-        Printer { spec, values, origins }
+    pub fn new(spec: Specification, sources: Sources, values: Arc<Values>, origins: Origins) -> Self {
+        Printer { spec, sources, values, origins }
     }
 
     /// The variables that a slot holds, with their values. A value definition is nothing that can be set.
@@ -42,7 +45,15 @@ impl Printer {
 
 impl Notation for Printer {
     fn term(&self, term: &Term) -> Option<String> {
-        term.as_var().map(|var| var.name().to_string()).filter(|name| !name.is_empty())
+        // A formula that was inferred for a place may need the names there.
+        let places = self
+            .origins
+            .loops
+            .values()
+            .map(|site| &site.vocabulary)
+            .chain(self.origins.contracts.values().map(|both| &both[1]));
+        let mut places = places.filter(|_| term.as_var().is_none()).map(Some).chain([None]);
+        places.find_map(|vocabulary| formula::Formulas::new(self, vocabulary).text(term))
     }
 
     fn value(&self, value: &Value) -> String {
@@ -53,8 +64,12 @@ impl Notation for Printer {
         self.values.parse(text)?.coerced(sort).ok_or_else(|| "the value is of another type".into())
     }
 
-    fn add_invariants(&self, _: LoopId, _: &[Term]) -> Option<Insertion> {
-        None
+    fn add_invariants(&self, id: LoopId, invariants: &[Term]) -> Option<Insertion> {
+        annotation::invariants(self, id, invariants)
+    }
+
+    fn add_contract(&self, id: ProcedureId, requires: &[Term], ensures: &[Term]) -> Option<Vec<Insertion>> {
+        annotation::contract(self, id, requires, ensures)
     }
 
     fn invocation(&self, id: ProcedureId, args: &[Value], cells: &[Value]) -> Option<Invocation> {

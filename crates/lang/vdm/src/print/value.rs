@@ -48,6 +48,11 @@ impl Values {
         Values { records: records.collect(), anywhere: spec.modules[0].span }
     }
 
+    /// The name of the record whose first field this is.
+    pub fn record_name(&self, first: &Name) -> Option<&str> {
+        self.records.get(first).map(|record| record.name.as_str())
+    }
+
     pub fn show(&self, value: &Value) -> String {
         self.write(value, &mut |record| match (
             record.get(&CLASS.into()).map(Value::content),

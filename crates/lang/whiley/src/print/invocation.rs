@@ -66,6 +66,7 @@ pub fn write(
         declared.chain(links.iter().map(|(cell, content)| format!("{cell} = {content}; "))).chain([last]).collect();
     let defined = script.declarations.into_iter().map(|[_, name, value]| (name, value)).chain(links);
     Some(Invocation {
+        is_set_up: false,
         state: Vec::new(),
         inputs: defined.chain(inputs.into_iter().filter(|(name, value)| name != value)).collect(),
         expression,

@@ -96,7 +96,7 @@ impl Notation for Printer {
             sees_old: site.is_method,
         };
         let text = self.clauses("where", invariants, scope, site.header)?;
-        Some(Insertion { offset: site.after_invariant.start as usize, text })
+        Some(Insertion { file: site.header.file, offset: site.after_invariant.start as usize, text })
     }
 
     fn add_contract(&self, id: ProcedureId, requires: &[Term], ensures: &[Term]) -> Option<Vec<Insertion>> {
@@ -113,7 +113,7 @@ impl Notation for Printer {
         let (inputs, results) = &self.origins.contracts[&id];
         let before = Scope { variables: inputs, narrowed: &[], sees_state: is_method, sees_old: false };
         let after = Scope { variables: &[&inputs[..], results].concat(), sees_old: is_method, ..before };
-        let at = |offset: u32, text: String| Insertion { offset: offset as usize, text };
+        let at = |offset: u32, text: String| Insertion { file: callable.name.span.file, offset: offset as usize, text };
         let mut edits = Vec::new();
         if let [only] = callable.results[..]
             && let Name { text, span } = { self.program()[only].name.clone() }

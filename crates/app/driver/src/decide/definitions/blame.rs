@@ -1,7 +1,7 @@
 //! Says, in the program's own language, what lets a countermodel through.
 
 use verif_eval::Limits;
-use verif_ir::{Notation, Value, Var};
+use verif_ir::{Notation, Trust, Value, Var};
 use verif_prove::{Countermodel, Gap, blame};
 
 use super::outline::Outline;
@@ -32,6 +32,9 @@ pub(super) fn explain(task: &Task, outline: &Outline, countermodel: &Countermode
         Some(Gap::Loop { span, state, .. }) => {
             let unchanged = inputs.iter().filter(|(var, _)| state.iter().all(|(changed, _)| changed != var));
             own("loop invariant", *span, equations(state.iter().chain(unchanged), notation))
+        }
+        Some(Gap::Call { procedure: Some(id), span, .. }) if program[*id].interface.trust == Trust::Environment => {
+            own("synchronisation", *span, "another thread to change the shared variables before this".into())
         }
         Some(Gap::Call { procedure: id, span, args, result }) => {
             let callee = id.map(|id| &program[id]);

@@ -50,7 +50,7 @@ pub(super) struct Tests<'a> {
     court: Court<'a>,
     strategies: &'a [Box<dyn Strategy + 'a>],
     testers: Map<ProcedureId, Tester<'a>>,
-    /// For each group of the call graph, whether it uses a global other than the heap.
+    /// For each group of the call graph, whether it uses a global other than the heap, or lets other threads run.
     uses_globals: Vec<bool>,
 }
 
@@ -206,9 +206,10 @@ fn uses_globals(outline: &Outline) -> Vec<bool> {
     let globals = program.globals.iter().filter(|global| *global.var.ty() != Type::Heap);
     let globals = verif_ir::Set::from_iter(globals.flat_map(|global| [global.var.term(), global.old.term()]));
     let mut uses = vec![false; graph.groups().len()];
-    for (n, group) in graph.groups().iter().enumerate().filter(|_| !globals.is_empty()) {
+    for (n, group) in graph.groups().iter().enumerate() {
         let mut is_used = group.iter().flat_map(|&id| graph.callees(id)).any(|&id| uses[graph.group(id)]);
-        Term::visit(group.iter().flat_map(|&id| program[id].terms()), |term| {
+        is_used |= group.iter().any(|&id| program[id].interface.trust == Trust::Environment);
+        Term::visit(group.iter().filter(|_| !globals.is_empty()).flat_map(|&id| program[id].terms()), |term| {
             is_used |= globals.contains(term);
             !is_used
         });
