@@ -107,7 +107,8 @@ impl Prover<'_> {
         }
         Query::scoped(self.solver, &self.context.universe(id), &mut evaluator, |query| {
             query.assume(&switches);
-            let answer = deepen(query, &Term::or(goals.into_values()), &DEPTHS[..JOINT], JOINT_EFFORT.times(self.budget))?;
+            let answer =
+                deepen(query, &Term::or(goals.into_values()), &DEPTHS[..JOINT], JOINT_EFFORT.times(self.budget))?;
             Ok((answer == Answer::Unsat).then(|| query.core().to_vec()))
         })
     }

@@ -59,7 +59,8 @@ impl Knowledge {
                 if !self.leads_to(to, from) {
                     self.equals.entry(from.clone()).or_insert_with(|| to.clone());
                 }
-                a.ty().is_number() && [(a, b), (b, a)].iter().any(|(a, b)| self.bounds.learn(a, b, false, &mut self.work))
+                a.ty().is_number()
+                    && [(a, b), (b, a)].iter().any(|(a, b)| self.bounds.learn(a, b, false, &mut self.work))
             }
             (Some((Op::Has(tag), [boxed])), true) if !matches!(tag, Tag::Field(_)) => {
                 let is_impossible = self.has(boxed, tag) == Some(false);

@@ -155,14 +155,16 @@ impl Bounds {
             return inequality.constant > 0 || (inequality.is_strict && inequality.constant == 0);
         };
         // A constant bound brings in no new term, so those go first.
-        let (others, is_constant) = (opposite(summand).iter().rev(), |place: &&usize| self.known[**place].summands.len() == 1);
+        let (others, is_constant) =
+            (opposite(summand).iter().rev(), |place: &&usize| self.known[**place].summands.len() == 1);
         others.clone().filter(is_constant).chain(others.filter(|place| !is_constant(place))).any(|&place| {
             if *fuel == 0 || used.len() == MOST_COMBINED || used.contains(&place) {
                 return false;
             }
             *fuel -= 1;
             used.push(place);
-            let is_found = inequality.eliminating(*summand, &self.known[place]).is_some_and(|sum| self.search(&sum, used, fuel));
+            let is_found =
+                inequality.eliminating(*summand, &self.known[place]).is_some_and(|sum| self.search(&sum, used, fuel));
             used.pop();
             is_found
         })

@@ -210,7 +210,9 @@ impl Tableau {
         let goals = literals.iter().chain(&*open).filter(|(_, is_goal)| *is_goal).map(|(formula, _)| formula);
         Term::visit(goals, |term| term.as_const().is_none() && focus.insert(term.clone()));
         let is_relevant = |term: &Term| term.is_ground() || focus.contains(term);
-        let is_due = |(symbol, is_goal): &mut Marked| *is_goal || symbol.is_ground() || symbol.children().iter().any(|arg| focus.contains(arg));
+        let is_due = |(symbol, is_goal): &mut Marked| {
+            *is_goal || symbol.is_ground() || symbol.children().iter().any(|arg| focus.contains(arg))
+        };
         folded.sort_by_key(|(_, is_goal)| !is_goal);
         for (symbol, is_goal) in folded.extract_if(.., is_due).take(MOST_ADDED) {
             found.extend(facts.unfold(&symbol).map(|fact| (fact, is_goal)));
@@ -221,10 +223,9 @@ impl Tableau {
             let mut values = Vec::from_iter(binder.set.iter().flat_map(|set| set.items().unwrap_or_default()).cloned());
             for (whole, pattern) in patterns.iter() {
                 let whole = knowledge.reduce(whole);
-                let fits = |look: &&(Term, Term)| look.0 == whole && (*is_goal || is_relevant(&look.1) || is_relevant(&whole));
-                values.extend(
-                    knowledge.looks.iter().rev().filter(fits).map(|look| pattern.solve(&look.1)),
-                );
+                let fits =
+                    |look: &&(Term, Term)| look.0 == whole && (*is_goal || is_relevant(&look.1) || is_relevant(&whole));
+                values.extend(knowledge.looks.iter().rev().filter(fits).map(|look| pattern.solve(&look.1)));
             }
             values.extend(branch.witnesses.iter().filter(|_| patterns.is_empty()).cloned());
             for value in values.iter().filter(|value| value.ty() == binder.var.ty()) {

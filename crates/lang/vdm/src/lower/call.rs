@@ -6,7 +6,7 @@ use super::conversion::{self, Operand};
 use super::frame::{Frame, Site, call};
 use super::output::{Instance, Job};
 use super::terms::{self, coerce};
-use super::{closure, collection, completion, equality, map, object, representation, signature, threads};
+use super::{closure, collection, completion, map, object, order, representation, signature, threads};
 use crate::checked::{DefinitionId, DefinitionKind, Derived, ModuleId, Resolution};
 use crate::statement;
 use crate::syntax::{Expr, ExprKind};
@@ -62,14 +62,17 @@ impl<'a> Target<'a> {
         matches!(self.derived, None | Some(Derived::Measure)) && signature::pre(f.spec, self.id).is_some()
     }
 
+    /// Whether `=` or `<` means something of its own at the types that it is instantiated at.
+    fn is_special(&self, f: &Frame) -> bool {
+        f.spec.type_arguments(self.name).iter().any(|ty| order::has_own_relation(f.spec, &f.actual(ty)))
+    }
+
     fn instance(&self, f: &Frame) -> Instance {
         fn size(ty: &Type) -> usize {
             1 + representation::parts(ty).into_iter().map(size).sum::<usize>()
         }
-        let (parameters, known) = &f.scope.type_arguments;
-        let mut arguments =
-            Vec::from_iter(f.spec.type_arguments(self.name).iter().map(|ty| ty.substitute(parameters, known)));
-        if !f.out.is_for_run || arguments.iter().map(size).sum::<usize>() > MOST_TYPE_PARTS {
+        let mut arguments = Vec::from_iter(f.spec.type_arguments(self.name).iter().map(|ty| f.actual(ty)));
+        if !(f.out.is_for_run || self.is_special(f)) || arguments.iter().map(size).sum::<usize>() > MOST_TYPE_PARTS {
             arguments.clear();
         }
         Instance { id: self.id, arguments, scope: f.scope.functions.get(&self.id).copied() }
@@ -142,8 +145,8 @@ impl<'a> Target<'a> {
         let declared = signature::heading(spec, self.id, self.derived).result;
         let (result, is_operation) = (self.instantiated(f, &declared), signature::operation(spec, self.id).is_some());
         let (operands, instance, sort) = (self.operands(f, args), self.instance(f), f.out.sort(&result));
-        if spec.type_arguments(self.name).iter().any(|ty| equality::is_custom(spec, ty)) {
-            return f.unmodelled("a polymorphic function at a type with its own equality", site, sort);
+        if instance.arguments.is_empty() && self.is_special(f) {
+            return f.unmodelled("a polymorphic function at too large a type", site, sort);
         }
         if is_operation && self.derived == Some(Derived::Post) && object::is_class(spec, definition.module) {
             return f.unmodelled("a call of the postcondition of an operation of a class", site, sort);

@@ -57,7 +57,7 @@ pub fn parameters(f: &mut Frame, id: DefinitionId) -> Vec<Var> {
 /// A variable that is boxed as the declared type asks, for values of what that stands for in this instance.
 pub fn input(f: &mut Frame, name: &str, ty: &Type) -> Var {
     let var = f.out.variable(name, ty);
-    f.out.types.insert(var.clone(), ty.substitute(&f.scope.type_arguments.0, &f.scope.type_arguments.1));
+    f.out.types.insert(var.clone(), f.actual(ty));
     var
 }
 
@@ -209,7 +209,7 @@ fn bodiless(
             formula: truth(true),
         }),
     }
-    if !f.is_effectful {
+    if !f.is_effectful && !f.out.is_for_run {
         let needs = Term::free_vars(&state::visible(&mut f)).into_iter().collect();
         f.out.needs.insert(f.id, needs);
     }

@@ -48,6 +48,7 @@ pub fn of_set<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, op: Unary, operand: Operan
             let goal = format!("{} <> {{}}", text.show(f));
             f.require("non-empty set", Site::of(expr), terms::not(&terms::is_empty(&sets)), goal);
         }
+        let element = f.actual(&element);
         let is_common = |item: &Term| over(Binder::Forall, &sets, |set| equality::contains(f.out, set, item, &element));
         all = terms::filter(&all, is_common);
     }
@@ -94,7 +95,7 @@ pub fn position<'a>(f: &mut Frame<'_, 'a>, site: Site, seq: &Term, text: &str, i
 
 pub fn contains<'a>(f: &mut Frame<'_, 'a>, item: Operand<'a>, set: Operand<'a>) -> Term {
     let (set, element) = set.set(f);
-    let ty = equality::common(f.spec, &element, &item.ty);
+    let ty = equality::common(f, &element, &item.ty);
     let item = f.share(item.term);
     let formula = equality::contains(f.out, &set, &item, &ty);
     if equality::is_custom(f.spec, &ty) { f.evaluate(formula) } else { formula }
@@ -102,7 +103,7 @@ pub fn contains<'a>(f: &mut Frame<'_, 'a>, item: Operand<'a>, set: Operand<'a>) 
 
 pub fn of_sets<'a>(f: &mut Frame<'_, 'a>, op: Binary, left: Operand<'a>, right: Operand<'a>) -> Term {
     let ((a, first), (b, second)) = (left.set(f), right.set(f));
-    let (element, (a, b)) = (equality::common(f.spec, &first, &second), terms::unify(&a, &b));
+    let (element, (a, b)) = (equality::common(f, &first, &second), terms::unify(&a, &b));
     let (is_custom, a, b) = (equality::is_custom(f.spec, &element), f.share(a), f.share(b));
     let mut has = |set: &Term, item: &Term| equality::contains(f.out, set, item, &element);
     let mut is_subset = |a: &Term, b: &Term| match is_custom {

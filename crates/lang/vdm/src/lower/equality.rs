@@ -21,6 +21,7 @@ pub fn is_custom(spec: &Specification, ty: &Type) -> bool {
 
 /// Whether two values of the type are equal.
 pub fn equal(f: &mut Frame, a: &Term, b: &Term, ty: &Type) -> Term {
+    let ty = &f.actual(ty);
     let formula = between(f.out, a, b, ty);
     if is_custom(f.spec, ty) { f.evaluate(formula) } else { formula }
 }
@@ -60,6 +61,7 @@ pub fn contains(out: &mut Output, set: &Term, item: &Term, ty: &Type) -> Term {
 
 /// The set with one element for each that the type's equality tells apart.
 pub fn distinct(f: &mut Frame, set: Term, element: &Type) -> Term {
+    let element = &f.actual(element);
     if !is_custom(f.spec, element) {
         return set;
     }
@@ -75,6 +77,7 @@ pub fn distinct(f: &mut Frame, set: Term, element: &Type) -> Term {
 
 /// The element of the set that equals `item`, or else `item` itself.
 pub fn representative(f: &mut Frame, set: &Term, item: &Term, ty: &Type) -> Term {
+    let ty = &f.actual(ty);
     if !is_custom(f.spec, ty) {
         return item.clone();
     }
@@ -147,7 +150,8 @@ fn opened(out: &mut Output, a: &Term, b: &Term, ty: &Type) -> Term {
 }
 
 /// The type whose equality compares a value of `a` with one of `b`.
-pub fn common(spec: &Specification, a: &Type, b: &Type) -> Type {
+pub fn common(f: &Frame, a: &Type, b: &Type) -> Type {
+    let (spec, a, b) = (f.spec, &f.actual(a), &f.actual(b));
     let opens_to = |named: &Type, other: &Type| match named {
         Type::Named(id) => spec.types.is_subtype(other, &spec.types.underlying(*id)),
         _ => false,

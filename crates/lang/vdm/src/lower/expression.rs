@@ -157,7 +157,7 @@ fn binary<'a>(f: &mut Frame<'_, 'a>, expr: &'a Expr, op: Binary, left: &'a Expr,
             terms::equal(&a, &b.narrowed(f, &Type::BOOL))
         }
         Equal | NotEqual => {
-            let are_equal = equality::equal(f, &a.term, &b.term, &equality::common(f.spec, &a.ty, &b.ty));
+            let are_equal = equality::equal(f, &a.term, &b.term, &equality::common(f, &a.ty, &b.ty));
             if op == Equal { are_equal } else { terms::not(&are_equal) }
         }
         Less | LessEqual | Greater | GreaterEqual => order::comparison(f, op, a, b),

@@ -139,6 +139,11 @@ impl<'f, 'a> Frame<'f, 'a> {
         self.scope.owner.map_or(ModuleId(0), |owner| self.spec.definition(owner).module)
     }
 
+    /// The type in this instance of a polymorphic function. Its values stay boxed as the written type asks.
+    pub fn actual(&self, ty: &Type) -> Type {
+        ty.substitute(&self.scope.type_arguments.0, &self.scope.type_arguments.1)
+    }
+
     pub fn sort_of(&mut self, expr: &Expr) -> Sort {
         self.out.sort(self.spec.type_of(expr))
     }

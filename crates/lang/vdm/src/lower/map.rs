@@ -19,6 +19,7 @@ pub fn parts(f: &Frame, ty: &Type) -> (Type, Type) {
 /// The map of a set of pairs, once no key is known to have two values.
 pub fn from_pairs(f: &mut Frame, pairs: Term, expr: &Expr, kind: &'static str, goal: String) -> Term {
     let ((from, to), pairs) = (parts(f, f.spec.type_of(expr)), f.share(pairs));
+    let (from, to) = (f.actual(&from), f.actual(&to));
     let part = |pair: &Term, i: usize| terms::get(pair, &terms::position(i));
     let agree = over(Binder::Forall, &pairs, |a| {
         over(Binder::Forall, &pairs, |b| {
@@ -44,7 +45,7 @@ pub fn enumeration<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, maplets: &'a [(Expr, 
     let pairs = Vec::from_iter(maplets.iter().map(|(key, value)| [lower(key, &key_sort), lower(value, &value_sort)]));
     if maplets.len() > 1 {
         let keys = Set::from_iter(pairs.iter().filter_map(|[key, _]| key.as_const()));
-        let is_apart = keys.len() == pairs.len() && !equality::is_custom(f.spec, &from);
+        let is_apart = keys.len() == pairs.len() && !equality::is_custom(f.spec, &f.actual(&from));
         if !is_apart {
             let maps = maplets.iter().map(|(key, value)| format!("{{{} |-> {}}}", f.show(key), f.show(value)));
             let goal = compatibility(&format!("{{{}}}", Vec::from_iter(maps).join(", ")));
@@ -78,7 +79,7 @@ pub fn unary<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, op: Unary, operand: Operand
         Unary::Rng => equality::distinct(f, apply(Op::Values, [&map]), &to),
         _ => {
             let flipped = pairs(&f.share(map), |key, value| [value, key.clone()]);
-            if is_injective && !equality::is_custom(f.spec, &to) {
+            if is_injective && !equality::is_custom(f.spec, &f.actual(&to)) {
                 return apply(Op::FromPairs, [&flipped]);
             }
             from_pairs(f, flipped, expr, "type invariant", format!("card rng {text} = card dom {text}"))
@@ -109,6 +110,7 @@ pub fn present<'a>(
 
 /// `b`, and `a` where that has no value.
 fn overridden(f: &mut Frame, a: &Term, b: &Term, from: &Type) -> Term {
+    let from = &f.actual(from);
     if equality::is_custom(f.spec, from) {
         let kept = terms::filter(&domain(a), |key| terms::not(&equality::contains(f.out, &domain(b), key, from)));
         return f.evaluate(apply(Op::Override, [&terms::restricted(a, &kept), b]));
@@ -165,6 +167,7 @@ pub fn binary<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, op: Binary, left: Operand<
                 let key = Var::new("", terms::element(&domain(&b)));
                 let body = f.term(|f| {
                     let own = equality::representative(f, &domain(&a), &key, &from);
+                    let to = f.actual(&to);
                     let same = equality::between(f.out, &lookup(&a, &own), &lookup(&b, &key), &to);
                     terms::implies(&terms::contains(&domain(&a), &own), same)
                 });
@@ -180,7 +183,7 @@ pub fn binary<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, op: Binary, left: Operand<
         }
         Binary::Compose => {
             let ((outer, from, _), (inner, _, middle)) = (map_of(f, left), map_of(f, right));
-            let ty = equality::common(f.spec, &from, &middle);
+            let ty = equality::common(f, &from, &middle);
             let fits = leads_into(f.out, &inner, &outer, &ty);
             f.require("map compose", site, fits, format!("rng {y} subset dom {x}"));
             composed(f, &outer, &inner, &from)
@@ -197,7 +200,7 @@ pub fn binary<'a>(f: &mut Frame<'_, 'a>, expr: &Expr, op: Binary, left: Operand<
             let is_by_key = matches!(op, Binary::DomainTo | Binary::DomainBy);
             let (set, map) = if is_by_key { (left, right) } else { (right, left) };
             let ((set, element), (map, from, to)) = (set.set(f), map_of(f, map));
-            let (set, ty) = (f.share(set), equality::common(f.spec, if is_by_key { &from } else { &to }, &element));
+            let (set, ty) = (f.share(set), equality::common(f, if is_by_key { &from } else { &to }, &element));
             let kept = terms::filter(&domain(&map), |key| {
                 let part = if is_by_key { key.clone() } else { lookup(&map, key) };
                 let is_named = equality::contains(f.out, &set, &part, &ty);

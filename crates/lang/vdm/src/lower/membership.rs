@@ -18,8 +18,7 @@ pub fn typing(out: &mut Output, term: &Term, ty: &Type) -> Term {
 
 /// Whether a value of the type `known` is of the type `wanted`.
 pub fn test(f: &mut Frame, term: &Term, known: &Type, wanted: &Type) -> Term {
-    let (parameters, arguments) = &f.scope.type_arguments;
-    let (known, wanted) = (known.substitute(parameters, arguments), wanted.substitute(parameters, arguments));
+    let (known, wanted) = (f.actual(known), f.actual(wanted));
     let formula = Membership { out: f.out, is_assumed: false }.test(term, &known, &wanted);
     if formula.any(|part| matches!(part.as_app(), Some((Op::Call(_) | Op::Foreign(_), _)))) {
         f.evaluate(formula)

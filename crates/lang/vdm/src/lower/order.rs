@@ -19,6 +19,12 @@ pub fn declared(spec: &Specification, id: DefinitionId) -> Type {
     }
 }
 
+/// Whether some part of the type's values has an order or an equality of its own.
+pub fn has_own_relation(spec: &Specification, ty: &Type) -> bool {
+    let is_ordered = |part: &Type| !spec.types.orders(part).is_empty();
+    equality::is_custom(spec, ty) || super::representation::ingredients(spec, ty).into_iter().any(is_ordered)
+}
+
 /// The call of the type's `ord` clause.
 pub fn precedes(out: &mut Output, id: DefinitionId, a: &Term, b: &Term) -> Term {
     let (sort, name) = (out.sort(&declared(out.spec, id)), format!("ord_{}", out.spec.definition(id).name));
@@ -29,7 +35,8 @@ pub fn precedes(out: &mut Output, id: DefinitionId, a: &Term, b: &Term) -> Term 
 pub fn comparison<'a>(f: &mut Frame<'_, 'a>, op: Binary, left: Operand<'a>, right: Operand<'a>) -> Term {
     let (is_strict, is_flipped) =
         (matches!(op, Binary::Less | Binary::Greater), matches!(op, Binary::Greater | Binary::GreaterEqual));
-    let ordered = [&left, &right].into_iter().find_map(|operand| f.spec.types.orders(&operand.ty).first().copied());
+    let ordered =
+        [&left, &right].into_iter().find_map(|operand| f.spec.types.orders(&f.actual(&operand.ty)).first().copied());
     let Some(id) = ordered else {
         let (a, b) = (left.number(f, "ordered"), right.number(f, "ordered"));
         let (a, b) = number::alike(&a, &b);
@@ -37,7 +44,8 @@ pub fn comparison<'a>(f: &mut Frame<'_, 'a>, op: Binary, left: Operand<'a>, righ
         return apply(op, [&a, &b]);
     };
     let wanted = signature::compared(f.spec, id, Derived::Ord);
-    let [a, b] = [left, right].map(|operand| operand.shared(f).narrowed_as(f, "ordered", &wanted));
+    let [a, b] = [left, right]
+        .map(|operand| Operand { ty: f.actual(&operand.ty), ..operand }.shared(f).narrowed_as(f, "ordered", &wanted));
     let (a, b) = if is_flipped { (b, a) } else { (a, b) };
     let mut holds = precedes(f.out, id, &a, &b);
     if !is_strict {
@@ -49,7 +57,7 @@ pub fn comparison<'a>(f: &mut Frame<'_, 'a>, op: Binary, left: Operand<'a>, righ
 /// The elements of a set in ascending order. Each stands at the place that the number of smaller ones gives.
 pub fn ascending(f: &mut Frame, set: &Term, element: &Type) -> Term {
     let items = apply(Op::Sorted, [set]);
-    let Some(&id) = f.spec.types.orders(element).first() else { return items };
+    let Some(&id) = f.spec.types.orders(&f.actual(element)).first() else { return items };
     let ranks = terms::over(Binder::Tabulate, set, |item| {
         apply(Op::Card, [&terms::filter(set, |other| precedes(f.out, id, other, item))])
     });

@@ -57,7 +57,7 @@ pub fn goals<'a>(
     bound: &mut Vec<BinderId>,
 ) -> Vec<Goal<'a>> {
     let equals = |f: &mut Frame, other: &Term, its: &Type| {
-        vec![Goal::Test(equality::equal(f, value, other, &equality::common(f.spec, ty, its)))]
+        vec![Goal::Test(equality::equal(f, value, other, &equality::common(f, ty, its)))]
     };
     match (&pattern.kind, f.spec.binder_of(pattern)) {
         (_, Some(binder)) if bound.contains(&binder) => {

@@ -96,7 +96,7 @@ pub fn source<'a>(f: &mut Frame<'_, 'a>, domain: &'a Domain) -> (Option<Term>, T
         Domain::Seq(seq) => Operand::of(f, seq).seq(f),
         Domain::Type(ty) => {
             let ty = f.spec.meaning(ty);
-            let (actual, sort) = (ty.substitute(&f.scope.type_arguments.0, &f.scope.type_arguments.1), f.out.sort(ty));
+            let (actual, sort) = (f.actual(ty), f.out.sort(ty));
             let values = shapes::values(f.out, &actual).map(|values| terms::coerce(&values, &Sort::set(sort)));
             return (values.map(|values| f.share(values)), ty.clone());
         }

@@ -50,7 +50,10 @@ pub fn relation(spec: &Specification, id: DefinitionId, derived: Derived) -> &Re
 
 /// The type of the values that such a clause compares.
 pub fn compared(spec: &Specification, id: DefinitionId, derived: Derived) -> Type {
-    spec.matched_type(&relation(spec, id, derived).left).clone()
+    match spec.matched_type(&relation(spec, id, derived).left) {
+        Type::Maximal(record) => Type::Record(*record),
+        other => other.clone(),
+    }
 }
 
 pub fn patterns(spec: &Specification, id: DefinitionId) -> Vec<&Pattern> {
