@@ -228,7 +228,11 @@ pub fn derived(c: &Checker, name: &str, id: DefinitionId) -> Vec<(SmolStr, Resol
             ]
         }
         DefinitionKind::Operation(it) | DefinitionKind::Constructor(it) => {
-            vec![(Derived::Pre, it.contract.pre.is_some()), (Derived::Post, it.contract.post.is_some())]
+            vec![
+                (Derived::Pre, it.contract.pre.is_some()),
+                (Derived::Post, it.contract.post.is_some()),
+                (Derived::Measure, c.spec.definition(id).annotations.measure.is_some()),
+            ]
         }
         DefinitionKind::State(state, _) => vec![(Derived::Init, state.init.is_some())],
         _ => Vec::new(),

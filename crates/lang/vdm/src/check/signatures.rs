@@ -89,7 +89,7 @@ fn derived_type(c: &Checker, derived: Derived, id: DefinitionId) -> Type {
                 c.spec.types.uncurried(&definition.ty, function.map_or(1, |it| it.parameters.len()));
             let mut last = lists.pop().unwrap_or_default();
             last.extend((derived == Derived::Post && result != Type::Void).then_some(result));
-            if function.is_none() {
+            if function.is_none() && derived != Derived::Measure {
                 last.extend(state_parameters(c, id, derived == Derived::Post));
             }
             let result = match function.and_then(|it| it.measure.as_ref()).map(|measure| &measure.kind) {

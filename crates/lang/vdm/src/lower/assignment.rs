@@ -223,9 +223,9 @@ fn invariant_text(f: &Frame, id: DefinitionId, changed: &Map<(Option<Term>, Defi
     match definition.kind {
         DefinitionKind::StateVariable(state, _) => {
             let new = state::text(f, state, |variable| changed.get(&(None, variable)).cloned());
-            format!("{}({new})", record::named(f, "inv_", state))
+            format!("{}({new})", statement::name(f.spec, state, "inv_"))
         }
-        DefinitionKind::State(..) => format!("{}({})", record::named(f, "inv_", id), changed[&(None, id)]),
+        DefinitionKind::State(..) => format!("{}({})", statement::name(f.spec, id, "inv_"), changed[&(None, id)]),
         _ => {
             let values =
                 changed.iter().map(|((_, variable), text)| format!("{} = {text}", f.spec.definition(*variable).name));

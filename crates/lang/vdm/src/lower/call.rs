@@ -119,20 +119,16 @@ impl<'a> Target<'a> {
 
     /// The text of the call, or of one of a function that is derived from this.
     pub fn text(&self, f: &Frame, prefix: &str, args: &[Operand]) -> String {
-        let (owner, name) = match &self.name.kind {
-            ExprKind::Field(whole, name) => (format!("{}.", f.show(whole)), name),
-            ExprKind::Name(name) => (String::new(), name),
-            _ => unreachable!("a target has a name"),
-        };
-        let module = name.module.as_ref().map_or(String::new(), |module| format!("{module}`"));
+        let is_operation = signature::operation(f.spec, self.id).is_some();
+        let object = if let ExprKind::Field(whole, _) = &self.name.kind { f.show(whole) } else { "self".into() };
+        let name = if prefix.is_empty() { f.show(self.name) } else { statement::name(f.spec, self.id, prefix) };
         let types = Vec::from_iter(f.spec.type_arguments(self.name).iter().map(|ty| f.show_type(ty))).join(", ");
-        let mut text = format!("{owner}{module}{prefix}{}", name.text)
-            + &if types.is_empty() { types } else { format!("[{types}]") };
+        let mut text = name + &if types.is_empty() { types } else { format!("[{types}]") };
         let mut args = args.iter().map(|arg| arg.unbracketed(f));
-        let state = match (signature::state(f.spec, self.id), self.object.is_some()) {
-            _ if prefix != "pre_" || signature::operation(f.spec, self.id).is_none() => None,
-            (Some(state), _) => Some(super::state::text(f, state, |_| None)),
-            (None, has_object) => has_object.then(|| owner.strip_suffix('.').unwrap_or("self").to_string()),
+        let state = match signature::state(f.spec, self.id) {
+            _ if prefix != "pre_" || !is_operation => None,
+            Some(state) => Some(super::state::text(f, state, |_| None)),
+            None => (!f.spec.definition(self.id).modifiers.is_static).then_some(object),
         };
         for list in signature::heading(f.spec, self.id, self.derived).lists {
             text += &format!("({})", Vec::from_iter(args.by_ref().take(list.len()).chain(state.clone())).join(", "));
@@ -220,8 +216,7 @@ impl<'a> Target<'a> {
             f.steps.push(super::frame::Step::Check(std::mem::replace(duty, Duty::Assume), accepted));
         }
         let after = super::contract::measure(f, &instance, &operands);
-        let patterns = signature::patterns(f.spec, caller).into_iter().map(|own| statement::pattern(f.spec, own));
-        let own = format!("measure_{}({})", f.spec.definition(caller).name, Vec::from_iter(patterns).join(", "));
+        let own = statement::measure(f.spec, caller, signature::measure(f.spec, caller).expect("it has given a value"));
         let (is_less, goal) = decrease(&f.evaluate(after), &before, &self.text(f, "measure_", args), &own);
         f.require(kind, site, is_less, goal);
         operands

@@ -168,7 +168,14 @@ pub fn clauses(f: &mut Frame, instance: &Instance, inputs: &[Var], interface: &m
             let goal = format!("let {result} = {} in {}", text::expression(spec, body), text::expression(spec, post));
             f.duty("postcondition", Site { node: body.span, at: spec.definition(id).at }, goal)
         }
-        Some(_) => f.duty("operation postcondition", Site::of(post), text::expression(spec, post)),
+        Some(_) => f
+            .obligation_for(
+                "operation postcondition",
+                Site::of(post),
+                text::Moment::OnReturn,
+                text::expression(spec, post),
+            )
+            .map_or(Duty::Assume, Duty::Prove),
     };
     let holds = |f: &mut Frame| contract::postcondition(f, instance, inputs, outcome);
     let formula = if body.is_some() { f.term(holds) } else { f.trusting(holds) };

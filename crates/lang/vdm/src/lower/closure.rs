@@ -44,6 +44,7 @@ fn procedure<'a>(f: &mut Frame<'_, 'a>, parameters: &[Type], site: Site, text: T
     for (i, (input, ty)) in inputs.iter().zip(parameters).enumerate() {
         inner.out.types.insert(input.clone(), ty.clone());
         inner.scope.context.push(input.term());
+        inner.scope.unnamed.push((format!("arg{}", i + 1), format!(":{}", inner.show_type(ty))));
         args.push(Operand::made(coerce(input, &inner.out.sort(ty)), ty.clone(), site, format!("arg{}", i + 1)));
     }
     let value = inner.term(|inner| coerce(&text(inner, args), &Sort::Any));

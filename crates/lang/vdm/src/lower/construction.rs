@@ -9,6 +9,7 @@ use super::output::{Job, Output};
 use super::terms::{self, apply, coerce, truth};
 use super::{callable, completion, effects, signature, state, statement, threads};
 use crate::checked::{DefinitionId, ModuleId, Resolution};
+use crate::statement::{self as text, Moment};
 use crate::syntax::{Expr, ExprKind, Node, Stmt};
 use crate::types::Type;
 
@@ -26,12 +27,8 @@ pub fn new<'a>(f: &mut Frame<'_, 'a>, expr: &'a Expr) -> Term {
                 .map(|(arg, ty)| arg.clone().narrowed(f, ty)),
         );
         if signature::pre(spec, id).is_some() {
-            let texts = Vec::from_iter(args.iter().map(|arg| arg.unbracketed(f))).join(", ");
-            duty = f.duty(
-                "operation precondition",
-                site,
-                format!("{}({texts})", super::output::qualified(spec, id, "pre_")),
-            );
+            let goal = precondition_text(f, id, args.iter().map(|arg| arg.unbracketed(f)));
+            duty = f.duty("operation precondition", site, goal);
         }
     }
     make(f, class, constructor, (duty, site), operands)
@@ -143,10 +140,16 @@ fn initialise(f: &mut Frame, class: ModuleId, made: &Term, site: Site) {
     }
 }
 
+fn precondition_text(f: &Frame, constructor: DefinitionId, args: impl IntoIterator<Item = String>) -> String {
+    let object = format!("new {}!()", f.spec.definition(constructor).name);
+    let args = Vec::from_iter(args.into_iter().chain([object]));
+    format!("{}({})", text::name(f.spec, constructor, "pre_"), args.join(", "))
+}
+
 fn call_constructor(f: &mut Frame, id: DefinitionId, args: Vec<Term>, site: Site) {
     let (definition, mut duty) = (f.spec.definition(id), Duty::Assume);
     if signature::pre(f.spec, id).is_some() && args.len() == 1 {
-        duty = f.duty("operation precondition", site, format!("{}()", super::output::qualified(f.spec, id, "pre_")));
+        duty = f.duty("operation precondition", site, precondition_text(f, id, []));
     }
     let (effect, result) = (f.out.effects.of(id), Type::Class(definition.module));
     completion::call(f, Job::Callable(id.into()), &definition.name, effect, &result, (duty, site), args);
@@ -162,6 +165,8 @@ fn implicit(f: &mut Frame, id: DefinitionId, inputs: &[verif_ir::Var], made: &Te
 fn complete(f: &mut Frame, class: ModuleId, made: &Term, site: Site) {
     object::store(f, made, &READY.into(), &truth(true));
     if let Some(holds) = object::invariant(f, made, class) {
-        f.require("state invariant", site, holds, object::invariant_text(f.spec, class));
+        let goal = object::invariant_text(f.spec, class);
+        let goal = if f.scope.owner.is_some() { goal } else { text::initially(f.spec, class, &goal) };
+        f.require_for("state invariant", site, Moment::OnReturn, holds, goal);
     }
 }

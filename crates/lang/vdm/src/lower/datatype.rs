@@ -6,7 +6,7 @@ use super::conversion::{Operand, condition};
 use super::frame::{Frame, Site};
 use super::output::{Job, Output};
 use super::terms::{self, all, any, implies, not};
-use super::{call, contract, equality, order, pattern, record, signature};
+use super::{call, contract, equality, order, pattern, signature};
 use crate::checked::{DefinitionId, DefinitionKind, Derived, Specification};
 use crate::statement;
 use crate::syntax::{Expr, Pattern, Predicate};
@@ -115,8 +115,11 @@ pub fn law(out: &mut Output, procedure: ProcedureId, id: DefinitionId, law: &'st
         _ => any([related(x, y), related(y, x), is_equal]),
     };
     let names = ["x", "y", "z"][..count].join(", ");
-    let goal =
-        format!("forall {names} : {} & {}", f.show_type(&ty), law_text(law, |prefix| record::named(&f, prefix, id)));
+    let goal = format!(
+        "forall {names} : {} & {}",
+        f.show_type(&ty),
+        law_text(law, |prefix| statement::name(f.spec, id, prefix))
+    );
     let site = Site { node: spec.definition(id).at, at: signature::relation(spec, id, clause).left.span };
     f.require(law, site, holds, goal);
     f.giving(terms::truth(true), inputs, Interface::default())

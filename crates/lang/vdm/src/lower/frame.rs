@@ -19,7 +19,7 @@ use super::output::{Job, Output};
 use super::representation::unit_sort;
 use super::terms;
 use crate::checked::{BinderId, DefinitionId, ModuleId, Specification};
-use crate::statement;
+use crate::statement::{self, Moment};
 use crate::syntax::Expr;
 use crate::types::Type;
 
@@ -28,6 +28,8 @@ use crate::types::Type;
 pub struct Scope {
     /// The outermost definition around the text.
     pub owner: Option<DefinitionId>,
+    /// The names that goals give to values which have none in the text, each with the rest of its bind.
+    pub unnamed: Vec<(String, String)>,
     /// What reports call that definition.
     pub name: String,
     /// The names that are in scope, the innermost last.
@@ -154,11 +156,21 @@ impl<'f, 'a> Frame<'f, 'a> {
     }
 
     pub fn show_type(&self, ty: &Type) -> String {
-        self.spec.types.display(ty, Some(self.module()))
+        statement::ty(self.spec, ty)
     }
 
     /// The obligation that `goal` holds at the site, unless nobody answers for it.
     pub fn obligation(&mut self, kind: &'static str, site: Site, goal: String) -> Option<ObligationId> {
+        self.obligation_for(kind, site, Moment::Here, goal)
+    }
+
+    pub fn obligation_for(
+        &mut self,
+        kind: &'static str,
+        site: Site,
+        moment: Moment,
+        goal: String,
+    ) -> Option<ObligationId> {
         if self.scope.is_trusted || self.scope.answerable.is_some() {
             return self.scope.answerable;
         }
@@ -167,6 +179,8 @@ impl<'f, 'a> Frame<'f, 'a> {
             self.out.assume(span, "nothing goes wrong under this @NoPOG".into());
             return None;
         }
+        let unnamed = self.scope.unnamed.iter().rev().filter(|(name, _)| goal.contains(name.as_str()));
+        let goal = unnamed.fold(goal.clone(), |goal, (name, domain)| format!("forall {name}{domain} & {goal}"));
         let entry = self.out.obligations.entry((kind, site.node, goal));
         let id = ObligationId(entry.index());
         entry.or_insert_with_key(|(_, _, goal)| Obligation {
@@ -174,7 +188,7 @@ impl<'f, 'a> Frame<'f, 'a> {
             definition: self.scope.name.clone(),
             span: site.at,
             statement: match self.scope.owner {
-                Some(owner) => statement::statement(self.spec, owner, site.node, goal),
+                Some(owner) => statement::statement_for(self.spec, owner, site.node, moment, goal),
                 None => goal.clone(),
             },
         });
@@ -186,7 +200,11 @@ impl<'f, 'a> Frame<'f, 'a> {
     }
 
     pub fn require(&mut self, kind: &'static str, site: Site, condition: Term, goal: String) {
-        let duty = self.duty(kind, site, goal);
+        self.require_for(kind, site, Moment::Here, condition, goal);
+    }
+
+    pub fn require_for(&mut self, kind: &'static str, site: Site, moment: Moment, condition: Term, goal: String) {
+        let duty = self.obligation_for(kind, site, moment, goal).map_or(Duty::Assume, Duty::Prove);
         self.steps.push(Step::Check(duty, condition));
     }
 

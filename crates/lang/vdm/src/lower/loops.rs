@@ -10,7 +10,7 @@ use super::terms::{self, apply, at_most, coerce};
 use super::vocabulary::{LoopSite, Vocabulary};
 use super::{binding, call, number, object, pattern, state, statement, threads};
 use crate::checked::DefinitionKind;
-use crate::statement as text;
+use crate::statement::{self as text, Moment};
 use crate::syntax::{Expr, Loop, LoopHeader, Node, Pattern};
 use crate::types::Type;
 
@@ -79,10 +79,11 @@ struct Course<'c, 'f, 'a> {
     advance: &'c mut dyn FnMut(&mut Frame<'f, 'a>),
 }
 
-fn check<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop, moment: &str) {
+fn check<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop, moment: Moment) {
+    let remark = if moment == Moment::BeforeLoop { "before the loop" } else { "after each pass" };
     for invariant in &written.invariants {
         let (holds, goal) = (f.term(|f| condition(f, invariant)), text::expression(f.spec, invariant));
-        f.require("loop invariant", invariant.span.into(), holds, format!("{goal} /* {moment} */"));
+        f.require_for("loop invariant", invariant.span.into(), moment, holds, format!("{goal} /* {remark} */"));
     }
 }
 
@@ -97,7 +98,7 @@ fn run<'f, 'a>(
         let sort = f.out.sort(&f.spec.binder(binder).ty);
         f.scope.values.insert(binder, coerce(&done, &sort));
     }
-    check(f, written, "before the loop");
+    check(f, written, Moment::BeforeLoop);
     invariants.extend(written.invariants.iter().map(|invariant| f.trusting(|f| condition(f, invariant))));
     let text = Vec::from_iter(header.map(Node::Expr).into_iter().chain([Node::Stmt(&written.body)]));
     let (statement, names) = (f.span, f.scope.values.len());
@@ -125,15 +126,10 @@ fn run<'f, 'a>(
             f.emit(StatementKind::If(matches, block, Vec::new()));
         }
         advance(f);
-        check(f, written, "after each pass");
+        check(f, written, Moment::AfterPass);
         if let Some((written, before)) = before {
-            let (is_less, _) = call::decrease(&measure(f, written), &before, "", "");
-            f.require(
-                "loop measure",
-                written.span.into(),
-                is_less,
-                format!("true /* each pass lessens {} */", f.show(written)),
-            );
+            let (is_less, goal) = call::decrease(&measure(f, written), &before, &f.show(written), text::MEASURE_BEFORE);
+            f.require_for("loop measure", written.span.into(), Moment::AfterPass, is_less, goal);
         }
     });
     if !f.scope.is_trusted && !f.out.is_for_run {
@@ -175,7 +171,9 @@ pub fn lower<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop) {
             let enter = &mut |f: &mut Frame<'_, 'a>, label| {
                 leave_if(f, at_most(&terms::length(&all), &index), label);
                 let item = Operand::made(terms::at(&all, &index), element.clone(), site, "element");
+                f.scope.unnamed.push(("element".into(), format!(" in seq {}", f.show(seq))));
                 let item = bind.domain.iter().fold(item, |item, domain| binding::within(f, item, domain));
+                f.scope.unnamed.pop();
                 let value = f.hold(item.term);
                 Some(Attempt::new(f, vec![(&bind.pattern, value, item.ty)]))
             };

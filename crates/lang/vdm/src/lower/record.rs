@@ -44,17 +44,10 @@ pub fn checked(f: &mut Frame, id: DefinitionId, record: Term, site: Site, text: 
         return record;
     }
     let record = f.share(record);
-    let (holds, goal) = (membership::invariant(f.out, id, &record), format!("{}({})", named(f, "inv_", id), text(f)));
+    let (holds, goal) =
+        (membership::invariant(f.out, id, &record), format!("{}({})", statement::name(f.spec, id, "inv_"), text(f)));
     f.require("subtype", site, holds, goal);
     record
-}
-
-/// A name derived from a type's, as the present module writes it.
-pub fn named(f: &Frame, prefix: &str, id: DefinitionId) -> String {
-    match f.show_type(&Type::Record(id)).split_once('`') {
-        Some((module, name)) => format!("{module}`{prefix}{name}"),
-        None => format!("{prefix}{}", f.spec.types.declared(id).name),
-    }
 }
 
 /// The text of the record with these fields, whatever its invariant says.

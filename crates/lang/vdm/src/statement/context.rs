@@ -1,15 +1,15 @@
-//! The way from the root of a definition down to an expression.
+//! The way down to an expression.
 
 use smol_str::{SmolStr, format_smolstr};
 use verif_source::Span;
 
-use super::flow;
-use super::frames::{Bound, Frame};
+use super::frames::{self, Frame};
 use super::text::{Writer, list};
-use crate::checked::{DefinitionId, DefinitionKind, Derived, Specification};
+use super::{Moment, roots};
+use crate::checked::{Derived, Specification};
 use crate::syntax::{
-    Alternative, Binary, Bind, Cases, Contract, Domain, Expr, ExprKind, Function, Heading, Let, LetBe, LocalDefinition,
-    Node, Operation, Pattern, PatternKind, Thread, Unary,
+    Alternative, Binary, Bind, Cases, Domain, Expr, ExprKind, Let, LetBe, LocalDefinition, Node, Pattern, PatternKind,
+    Unary,
 };
 use crate::types::Type;
 
@@ -18,6 +18,8 @@ pub struct Path<'a> {
     pub spec: &'a Specification,
     pub writer: Writer<'a>,
     pub at: Span,
+    pub moment: Moment,
+    pub goal: String,
     pub frames: Vec<Frame>,
     /// The state and the instance variables in scope.
     pub state: Vec<(SmolStr, Type)>,
@@ -25,19 +27,24 @@ pub struct Path<'a> {
     pub locals: Vec<(SmolStr, Type)>,
 }
 
-pub fn frames(spec: &Specification, id: DefinitionId, at: Span) -> Vec<Frame> {
-    let mut path =
-        Path { spec, writer: Writer::new(spec), at, frames: Vec::new(), state: Vec::new(), locals: Vec::new() };
-    let definition = spec.definition(id);
-    let mut siblings = spec.module(definition.module).definitions.iter().copied();
-    let is_local = matches!(definition.kind, DefinitionKind::LocalFunction(_));
-    let outer = is_local.then(|| siblings.find(|&other| path.is_in(spec.definition(other).span))).flatten();
-    path.definition(outer.unwrap_or(id));
-    spec.state_of(definition.module).into_iter().for_each(|state| path.whole_state(state));
-    path.frames
-}
+impl<'a> Path<'a> {
+    pub fn new(spec: &'a Specification, at: Span, moment: Moment, goal: &str) -> Self {
+        Path {
+            spec,
+            writer: Writer::new(spec),
+            at,
+            moment,
+            goal: goal.into(),
+            frames: Vec::new(),
+            state: Vec::new(),
+            locals: Vec::new(),
+        }
+    }
 
-impl Path<'_> {
+    pub fn text(self) -> String {
+        frames::text(self.writer, self.frames, &self.goal)
+    }
+
     pub fn is_in(&self, span: Span) -> bool {
         span.file == self.at.file && span.start <= self.at.start && self.at.end <= span.end
     }
@@ -61,163 +68,6 @@ impl Path<'_> {
     pub fn all(&mut self, binds: impl IntoIterator<Item = String>) {
         let binds: Vec<_> = binds.into_iter().collect();
         self.frames.extend((!binds.is_empty()).then(|| Frame::Around(format!("forall {} &", binds.join(", ")), "")));
-    }
-
-    fn typed<'p>(&self, patterns: impl IntoIterator<Item = &'p Pattern>) -> Vec<Bound> {
-        let bind =
-            |it| Bound::Always(format!("{}:{}", self.writer.pattern(it), self.writer.ty(self.spec.matched_type(it))));
-        patterns.into_iter().map(bind).collect()
-    }
-
-    fn definition(&mut self, id: DefinitionId) {
-        use DefinitionKind::*;
-        let kind = &self.spec.definition(id).kind;
-        if let Some(it) = kind.type_definition() {
-            let init = if let State(state, _) = kind { state.init.as_ref() } else { None };
-            let predicates = it.invariant.iter().chain(init).map(|it| (vec![&it.pattern], &it.body));
-            let relations = it.equality.iter().chain(&it.order).map(|it| (vec![&it.left, &it.right], &it.body));
-            if let Some((patterns, body)) = predicates.chain(relations).find(|clause| self.is_in(clause.1.span)) {
-                self.frames.push(Frame::All(self.typed(patterns)));
-                self.expression(body);
-            }
-        }
-        match kind {
-            Function(function) | LocalFunction(function) => self.function(id, function),
-            Operation(operation) | Constructor(operation) => self.operation(id, operation),
-            Value(value) => self.within([&value.value]),
-            InstanceVariable(variable) => {
-                self.entry(id, &[]);
-                self.within(&variable.initial);
-            }
-            Invariant(condition) | Permission(_, condition) => {
-                self.entry(id, &[]);
-                self.within([&**condition]);
-            }
-            Thread(thread) => {
-                self.entry(id, &[]);
-                match &**thread {
-                    self::Thread::Procedural(body) => flow::statement(self, body),
-                    self::Thread::Repeated { timing, .. } => self.within(timing),
-                }
-            }
-            Type(_) | State(..) | StateVariable(..) | Mutex(_) | Trace(_) => {}
-        }
-    }
-
-    fn results(&self, heading: &Heading, ty: Type) -> Vec<Bound> {
-        match heading {
-            Heading::Explicit(_) => vec![Bound::Variable("RESULT".into(), ty)],
-            Heading::Implicit { results, .. } => self.typed(results.iter().map(|it| &it.0)),
-        }
-    }
-
-    fn function(&mut self, id: DefinitionId, function: &Function) {
-        let definition = self.spec.definition(id);
-        let mut bounds = self.typed(function.parameters.iter().flatten());
-        if function.post.as_ref().is_some_and(|post| self.is_in(post.span)) {
-            bounds.extend(
-                self.results(&function.heading, self.spec.types.uncurried(&definition.ty, function.parameters.len()).1),
-            );
-        }
-        if matches!(definition.kind, DefinitionKind::Function(_)) {
-            bounds.extend(self.object(id));
-        }
-        self.frames.push(Frame::All(bounds));
-        let is_plain = function.parameters.iter().flatten().all(|it| matches!(it.kind, PatternKind::Identifier(_)));
-        match &function.pre {
-            Some(pre) if self.is_in(pre.span) => {}
-            Some(_)
-                if is_plain
-                    && function.type_parameters.is_empty()
-                    && matches!(definition.kind, DefinitionKind::Function(_)) =>
-            {
-                let name = self.writer.global(definition.module, &[Derived::Pre.prefix(), &definition.name].concat());
-                let lists: Vec<_> = function.parameters.iter().map(|it| self.writer.patterns(it)).collect();
-                self.frames.push(Frame::Given(format!("{name}({})", lists.join(")("))));
-            }
-            pre => pre.iter().for_each(|pre| self.given(pre, true)),
-        }
-        self.within([&function.body, &function.pre, &function.post, &function.measure].into_iter().flatten());
-    }
-
-    fn object(&self, id: DefinitionId) -> Option<Bound> {
-        let definition = self.spec.definition(id);
-        (!definition.modifiers.is_static).then(|| Bound::Variable("self".into(), Type::Class(definition.module)))
-    }
-
-    /// Binds the parameters and the state, and assumes the invariants of the class.
-    fn entry(&mut self, id: DefinitionId, parameters: &[Pattern]) {
-        let (spec, definition) = (self.spec, self.spec.definition(id));
-        let hidden: Vec<_> = parameters.iter().flat_map(Pattern::identifiers).map(|it| it.0).collect();
-        let members = || {
-            spec.types
-                .ancestors(definition.module)
-                .iter()
-                .flat_map(|it| &spec.tables.stateful[it.index()])
-                .map(|&it| spec.definition(it))
-        };
-        let shown = |name: &SmolStr| if hidden.contains(&name) { "-".into() } else { name.clone() };
-        let is_variable = |kind: &DefinitionKind| {
-            matches!(kind, DefinitionKind::StateVariable(..) | DefinitionKind::InstanceVariable(_))
-        };
-        self.state = members().filter(|it| is_variable(&it.kind)).map(|it| (shown(&it.name), it.ty.clone())).collect();
-        let mut bounds = self.typed(parameters);
-        bounds.extend(self.object(id));
-        match members().find(|it| matches!(it.kind, DefinitionKind::State(..))) {
-            Some(state) => {
-                bounds.push(Bound::Fields(self.state.iter().map(|it| it.0.clone()).collect(), state.ty.clone()))
-            }
-            None => bounds.extend(self.state.iter().cloned().map(|(name, ty)| Bound::Variable(name, ty))),
-        }
-        self.frames.push(Frame::All(bounds));
-        for member in members()
-            .filter(|_| matches!(definition.kind, DefinitionKind::Operation(_)) && !definition.modifiers.is_static)
-        {
-            if let DefinitionKind::Invariant(invariant) = &member.kind {
-                self.given(invariant, true);
-            }
-        }
-    }
-
-    /// Defines `S` and `S~`, the state as one record, from its variables.
-    fn whole_state(&mut self, state: DefinitionId) {
-        let state = self.spec.definition(state);
-        for age in ["", "~"].into_iter().filter(|_| !self.state.is_empty() && self.state.iter().all(|it| it.0 != "-")) {
-            let (name, uses) =
-                (format_smolstr!("{}{age}", state.name), list(&self.state, |it| format!("{}{age}", it.0)));
-            let text = format!("let {name} = mk_{}!({uses}) in", self.writer.ty(&state.ty));
-            self.frames.push(Frame::Let { names: vec![name], text, uses });
-        }
-    }
-
-    fn operation(&mut self, id: DefinitionId, operation: &Operation) {
-        let definition = self.spec.definition(id);
-        self.entry(id, &operation.parameters);
-        let results = self.results(&operation.heading, self.spec.types.uncurried(&definition.ty, 1).1);
-        self.contract(&operation.contract, results);
-        self.within(&definition.annotations.measure);
-        operation.body.iter().for_each(|body| flow::statement(self, body));
-    }
-
-    pub fn contract(&mut self, contract: &Contract, mut results: Vec<Bound>) {
-        let outcomes = || contract.post.iter().chain(contract.errors.iter().map(|case| &case.result));
-        let is_in_error = contract.errors.iter().any(|case| self.is_in(case.condition.span.to(case.result.span)));
-        if let Some(pre) = contract.pre.as_ref().filter(|pre| !is_in_error && !self.is_in(pre.span)) {
-            self.given(pre, true);
-        }
-        if outcomes().any(|outcome| self.is_in(outcome.span)) {
-            for (name, ty) in &self.state {
-                let old = format_smolstr!("{name}~");
-                self.frames.push(Frame::Let {
-                    text: format!("let {old} = {name} in"),
-                    names: vec![old],
-                    uses: name.to_string(),
-                });
-                results.push(Bound::Variable(name.clone(), ty.clone()));
-            }
-            self.frames.push(Frame::All(results));
-        }
-        self.within(contract.clauses());
     }
 
     /// Goes on into whichever of the expressions holds the place.
@@ -291,25 +141,30 @@ impl Path<'_> {
         }
     }
 
+    pub fn define(&mut self, definition: &LocalDefinition, is_def: bool) {
+        let names = match definition {
+            LocalDefinition::Value(it) => it.pattern.identifiers().into_iter().map(|it| it.0.clone()).collect(),
+            LocalDefinition::Function(function) => {
+                let prefixes = ["", Derived::Pre.prefix(), Derived::Post.prefix(), Derived::Measure.prefix()];
+                prefixes.map(|prefix| format_smolstr!("{prefix}{}", function.name.text)).into()
+            }
+        };
+        let text = self.writer.definition(definition, is_def);
+        self.frames.push(Frame::Let { names, uses: text.clone(), text });
+    }
+
     pub fn local<Body>(&mut self, local: &Let<Body>, body: Span, enter: fn(&mut Self, &Body)) {
         for definition in &local.definitions {
-            let text = || self.writer.definition(definition, local.is_def);
-            match definition {
-                LocalDefinition::Value(it) if self.at.start < it.value.span.end => {
-                    return self.within(it.domain.iter().filter_map(Domain::source).chain([&it.value]));
-                }
-                LocalDefinition::Value(it) => {
-                    let names = it.pattern.identifiers().into_iter().map(|it| it.0.clone()).collect();
-                    self.frames.push(Frame::Let { names, text: text(), uses: text() });
-                }
-                LocalDefinition::Function(function) => {
-                    let prefixes = ["", Derived::Pre.prefix(), Derived::Post.prefix(), Derived::Measure.prefix()];
-                    let names = prefixes.map(|prefix| format_smolstr!("{prefix}{}", function.name.text)).into();
-                    self.frames.push(Frame::Let { names, text: text(), uses: text() });
-                    if self.is_in(function.span) {
-                        return self.function(self.spec.local_function(function), function);
-                    }
-                }
+            if let LocalDefinition::Value(it) = definition
+                && self.at.start < it.value.span.end
+            {
+                return self.within(it.domain.iter().filter_map(Domain::source).chain([&it.value]));
+            }
+            self.define(definition, local.is_def);
+            if let LocalDefinition::Function(function) = definition
+                && self.is_in(function.span)
+            {
+                return roots::function(self, self.spec.local_function(function), function);
             }
         }
         if self.is_in(body) {

@@ -6,17 +6,19 @@ use verif_source::Span;
 
 use super::context::Path;
 use super::frames::{Bound, Frame};
-use super::text::OPEN;
+use super::text::{OPEN, list};
+use super::{Moment, endings, roots};
 use crate::checked::Resolution;
 use crate::syntax::{Declaration, Expr, ExprKind, Handler, Loop, LoopHeader, Node, PatternBind, Stmt, StmtKind};
 use crate::types::Type;
 
 /// How many of the statements before an obligation are spelt out.
-const RECALLED: usize = 12;
+pub const RECALLED: usize = 12;
 
 pub fn statement(path: &mut Path, s: &Stmt) {
     use StmtKind::*;
     match &s.kind {
+        Specification(contract) if path.is_in(s.span) => roots::contract(path, contract, &endings::Results::default()),
         _ if !path.is_in(extent(s)) || s.span == path.at => {}
         Let(local) => path.local(local, extent(&local.body), statement),
         LetBe(local) => path.choice(local, extent(&local.body), statement),
@@ -44,7 +46,6 @@ pub fn statement(path: &mut Path, s: &Stmt) {
         }
         Trap(handler, body) => trapped(path, std::slice::from_ref(handler), body),
         Tixe(handlers, body) => trapped(path, handlers, body),
-        Specification(contract) => path.contract(contract, Vec::new()),
         Duration(_, body) | Cycles(_, body) if path.is_in(extent(body)) => statement(path, body),
         _ => path.operands(Node::Stmt(s)),
     }
@@ -57,17 +58,11 @@ fn extent(s: &Stmt) -> Span {
 }
 
 fn block(path: &mut Path, declarations: &[Declaration], statements: &[Stmt]) {
-    for Declaration { variable, ty, initial } in declarations {
+    for declaration @ Declaration { ty, initial, .. } in declarations {
         if path.at.start < initial.as_ref().map_or(ty.span, |it| it.span).end {
             return path.within(initial);
         }
-        let (name, ty) = (SmolStr::from(path.writer.pattern(variable)), path.spec.meaning(ty).clone());
-        path.locals.push((name.clone(), ty.clone()));
-        let frame = match initial {
-            Some(value) => bound_to(name, &format!(":{}", path.writer.ty(&ty)), path.writer.expression(value)),
-            None => Frame::All(vec![Bound::Variable(name, ty)]),
-        };
-        path.frames.push(frame);
+        declare(path, declaration);
     }
     let index = statements.partition_point(|it| it.span.end < path.at.end);
     let Some(next) = statements.get(index) else { return };
@@ -78,18 +73,41 @@ fn block(path: &mut Path, declarations: &[Declaration], statements: &[Stmt]) {
     statement(path, next);
 }
 
-fn bound_to(name: SmolStr, ty: &str, value: String) -> Frame {
+pub fn declare(path: &mut Path, Declaration { variable, ty, initial }: &Declaration) {
+    let (name, ty) = (SmolStr::from(path.writer.pattern(variable)), path.spec.meaning(ty).clone());
+    path.locals.push((name.clone(), ty.clone()));
+    let frame = match initial {
+        Some(value) => bound_to(name, &format!(":{}", path.writer.ty(&ty)), path.writer.expression(value)),
+        None => Frame::All(vec![Bound::Variable(name, ty)]),
+    };
+    path.frames.push(frame);
+}
+
+pub fn bound_to(name: SmolStr, ty: &str, value: String) -> Frame {
     Frame::Let { text: format!("let {name}{ty} = {value} in"), names: vec![name], uses: value }
 }
 
 /// Adds what is known once a statement has run to its end.
-fn pass(path: &mut Path, s: &Stmt) {
+pub fn pass(path: &mut Path, s: &Stmt) {
     match &s.kind {
         StmtKind::Assign(it) if !calls(path, Node::Stmt(s)) => {
             match updated(path, &it.target, path.writer.expression(&it.value)) {
                 Some(frame) => path.frames.push(frame),
                 None => rebind(path, |_| false, true),
             }
+        }
+        StmtKind::Atomic(all)
+            if all.iter().all(|it| matches!(it.target.kind, ExprKind::Name(_)))
+                && all.len() > 1
+                && !calls(path, Node::Stmt(s)) =>
+        {
+            let names: Vec<SmolStr> = all.iter().map(|it| path.writer.expression(&it.target).into()).collect();
+            let uses = list(all, |it| path.writer.expression(&it.value));
+            path.frames.push(Frame::Let {
+                text: format!("let mk_({}) = mk_({uses}) in", names.join(", ")),
+                names,
+                uses,
+            });
         }
         StmtKind::If(test, then, None) if leaves(then) && !calls(path, Node::Expr(test)) => path.given(test, false),
         StmtKind::Loop(repeated) => {
@@ -126,7 +144,7 @@ fn updated(path: &Path, target: &Expr, value: String) -> Option<Frame> {
 }
 
 /// Whether anything within may change the state other than by naming a variable.
-fn calls(path: &Path, node: Node) -> bool {
+pub fn calls(path: &Path, node: Node) -> bool {
     node.descendants().any(|node| match node {
         Node::Expr(e) => match (path.spec.resolution(e), path.spec.type_of(e)) {
             (Some(Resolution::Callable(id)), Type::Operation(_)) => !path.spec.definition(id).modifiers.is_pure,
@@ -138,7 +156,7 @@ fn calls(path: &Path, node: Node) -> bool {
 }
 
 /// Binds afresh the variables that `node` may assign.
-fn forget(path: &mut Path, node: Node) {
+pub fn forget(path: &mut Path, node: Node) {
     let assignments = node.descendants().flat_map(|node| match node {
         Node::Stmt(Stmt { kind: StmtKind::Assign(it), .. }) => std::slice::from_ref(&**it),
         Node::Stmt(Stmt { kind: StmtKind::Atomic(all), .. }) => all,
@@ -173,7 +191,8 @@ fn trapped(path: &mut Path, handlers: &[Handler], body: &Stmt) {
 
 fn repetition(path: &mut Path, repeated: &Loop) {
     let (writer, annotations) = (path.writer, || repeated.invariants.iter().chain(&repeated.measure));
-    let is_inside = path.is_in(extent(&repeated.body)) || annotations().any(|it| path.is_in(it.span));
+    let is_annotation = annotations().any(|it| path.is_in(it.span));
+    let is_inside = is_annotation || path.is_in(extent(&repeated.body));
     let bind = match &repeated.header {
         LoopHeader::While(test) if is_inside || path.is_in(test.span) => None,
         LoopHeader::While(_) => return,
@@ -193,13 +212,16 @@ fn repetition(path: &mut Path, repeated: &Loop) {
             Some(format!("{} in set elems {}", writer.pattern(&bind.pattern), writer.operand(source)))
         }
     };
+    if path.moment == Moment::BeforeLoop && is_annotation {
+        return progress(path, repeated, false).into_iter().for_each(|frame| path.frames.push(frame));
+    }
     path.all(bind);
     forget(path, Node::Stmt(&repeated.body));
     let ghost =
         repeated.ghost.iter().map(|it| Bound::Variable(writer.pattern(it).into(), path.spec.matched_type(it).clone()));
     path.frames.push(Frame::All(ghost.collect()));
     for invariant in &repeated.invariants {
-        if path.is_in(invariant.span) {
+        if path.is_in(invariant.span) && path.moment == Moment::Here {
             return path.within([invariant]);
         }
         path.given(invariant, true);
@@ -209,6 +231,41 @@ fn repetition(path: &mut Path, repeated: &Loop) {
         LoopHeader::While(test) => path.given(test, true),
         _ => {}
     }
+    if path.moment == Moment::AfterPass && is_annotation {
+        if let Some(measure) = &repeated.measure {
+            path.frames.push(bound_to(super::MEASURE_BEFORE.into(), "", writer.expression(measure)));
+        }
+        let mut ways = endings::ways(path, &repeated.body, &endings::Results::default());
+        ways.retain(|way| !way.has_returned);
+        path.goal = endings::conjunction(path, ways, &progress(path, repeated, true), &path.goal);
+        return;
+    }
     path.within(&repeated.measure);
     statement(path, &repeated.body);
+}
+
+/// The loop's own names before the first pass, or after one more.
+fn progress(path: &Path, repeated: &Loop, is_after: bool) -> Vec<Frame> {
+    let writer = path.writer;
+    let (element, join, [open, close]) = match &repeated.header {
+        LoopHeader::While(_) => return Vec::new(),
+        LoopHeader::Index { variable, from, step, .. } => {
+            let (name, step) = (writer.pattern(variable), step.as_ref().map_or("1".into(), |it| writer.operand(it)));
+            let value = if is_after { format!("{name} + {step}") } else { writer.expression(from) };
+            return vec![bound_to(name.into(), "", value)];
+        }
+        LoopHeader::Set(pattern, _) => (pattern, "union", ['{', '}']),
+        LoopHeader::Seq(bind, _) => (&bind.pattern, "^", ['[', ']']),
+    };
+    let ghost = repeated.ghost.iter().map(|ghost| match (writer.pattern(ghost), writer.as_expression(element)) {
+        (name, _) if !is_after => bound_to(name.into(), "", format!("{open}{close}")),
+        (name, Some(element)) => bound_to(name.as_str().into(), "", format!("{name} {join} {open}{element}{close}")),
+        (name, None) => Frame::All(vec![Bound::Variable(name.into(), path.spec.matched_type(ghost).clone())]),
+    });
+    let unbound = element
+        .identifiers()
+        .into_iter()
+        .filter(|_| !is_after)
+        .map(|(name, it)| Bound::Variable(name.clone(), path.spec.matched_type(it).clone()));
+    ghost.chain([Frame::All(unbound.collect())]).collect()
 }

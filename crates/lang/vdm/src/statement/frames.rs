@@ -7,6 +7,7 @@ use super::text::{Writer, list};
 use crate::lexer::continues_word;
 use crate::types::Type;
 
+#[derive(Clone)]
 pub enum Frame {
     /// `condition =>`
     Given(String),
@@ -18,6 +19,7 @@ pub enum Frame {
     Around(String, &'static str),
 }
 
+#[derive(Clone)]
 pub enum Bound {
     Always(String),
     /// Left out unless it is used.

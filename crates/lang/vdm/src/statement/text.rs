@@ -6,10 +6,10 @@ use dashu::base::BitTest;
 use dashu::integer::UBig;
 use dashu::rational::RBig;
 
-use crate::checked::{DefinitionKind, ModuleId, Resolution, Specification};
+use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution, Specification};
 use crate::syntax::{
-    Bind, Cases, Counter, Domain, Expr, ExprKind, Function, Heading, Let, Literal, LocalDefinition, Name, Pattern,
-    PatternKind, Quantifier, TypeExpr, Unary,
+    Bind, Cases, Counter, Domain, Expr, ExprKind, Function, Heading, Let, Literal, LocalDefinition, Name, Node,
+    Pattern, PatternKind, Quantifier, TypeExpr, Unary,
 };
 use crate::types::Type;
 
@@ -45,8 +45,19 @@ impl<'a> Writer<'a> {
         self.spec.tables.homes.get(name).is_some_and(|&home| home == module)
     }
 
+    /// The name of a definition after `prefix`, which is that of a derived function.
+    pub fn defined(self, id: DefinitionId, prefix: &str) -> String {
+        let definition = self.spec.definition(id);
+        let name = [prefix, &definition.name].concat();
+        if matches!(definition.kind, DefinitionKind::LocalFunction(_)) {
+            name
+        } else {
+            self.global(definition.module, &name)
+        }
+    }
+
     /// The name of something that `module` defines.
-    pub fn global(self, module: ModuleId, name: &str) -> String {
+    fn global(self, module: ModuleId, name: &str) -> String {
         if self.is_found_in(module, name) { name.into() } else { format!("{}`{name}", self.spec.module(module).name) }
     }
 
@@ -84,9 +95,7 @@ impl<'a> Writer<'a> {
             }
             Resolution::Variable(_) | Resolution::State(_) => name.text.to_string(),
             Resolution::Value(_, binder) => self.global(definition.module, &self.spec.binder(binder).name),
-            Resolution::Derived(derived, _) => {
-                self.global(definition.module, &[derived.prefix(), &definition.name].concat())
-            }
+            Resolution::Derived(derived, _) => self.defined(id, derived.prefix()),
             _ if !definition.modifiers.is_static && definition.kind.function().is_none() => format!("self.{name}"),
             _ if name.module.is_some() => name.to_string(),
             _ => self.global(definition.module, &definition.name),
@@ -261,6 +270,13 @@ impl<'a> Writer<'a> {
 
     fn binds(self, binds: &[Bind]) -> String {
         list(binds, |bind| self.bind(bind))
+    }
+
+    /// The value that a pattern has matched, unless it ignores some part.
+    pub fn as_expression(self, pattern: &Pattern) -> Option<String> {
+        let is_ignored =
+            |node| matches!(node, Node::Pattern(Pattern { kind: PatternKind::Ignore | PatternKind::Object(..), .. }));
+        (!Node::Pattern(pattern).descendants().any(is_ignored)).then(|| self.pattern(pattern))
     }
 
     pub fn patterns(self, patterns: &[Pattern]) -> String {

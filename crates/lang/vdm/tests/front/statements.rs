@@ -3,7 +3,7 @@
 use verif_ir::LoadOptions;
 use verif_source::Span;
 use verif_vdm::checked::{Definition, DefinitionKind};
-use verif_vdm::statement::{expression, statement};
+use verif_vdm::statement::{Moment, expression, statement, statement_for};
 use verif_vdm::syntax::{ExprKind, Node};
 use verif_vdm::types::Type;
 
@@ -11,9 +11,13 @@ use crate::{Input, SAMPLES, evaluating};
 
 /// The statement of `goal` at the last occurrence of `place` in the definition `f`.
 fn stated(text: &str, place: &str, goal: &str) -> String {
+    stated_for(text, place, Moment::Here, goal)
+}
+
+fn stated_for(text: &str, place: &str, moment: Moment, goal: &str) -> String {
     let (input, start) = (Input::new(text), text.rfind(place).expect("the place"));
     let at = Span::new(input.sources.main().expect("a file").id, start..start + place.len());
-    let stated = statement(input.spec(), input.definition("f"), at, goal);
+    let stated = statement_for(input.spec(), input.definition("f"), at, moment, goal);
     Input::with(text, &evaluating(&stated)).spec();
     stated
 }
@@ -54,6 +58,34 @@ fn an_operation_gives_its_state_and_assignments() {
                 f(n) == (if n = 0 then return 0; a := a + n; return 2 / a) post 1 / a~ > a";
     assert_eq!(stated(text, "2 / a", "a <> 0"), "forall n:nat, mk_S(a, -):S & not n = 0 => let a = a + n in a <> 0");
     assert_eq!(stated(text, "1 / a~", "a~ <> a"), "forall n:nat, mk_S(a, -):S & let a~ = a in forall a:nat & a~ <> a");
+}
+
+#[test]
+fn a_goal_on_return_follows_each_way_through_the_body() {
+    let text = "state S of a : nat end operations f : nat ==> nat
+                f(n) == (if n = 0 then return a; a := a + n; return a) post RESULT >= a~";
+    assert_eq!(
+        stated_for(text, "RESULT >= a~", Moment::OnReturn, "RESULT >= a~"),
+        "forall n:nat, mk_S(a):S & let a~ = a in (n = 0 => let RESULT = a in RESULT >= a~) and \
+         (not n = 0 => let a = a + n in let RESULT = a in RESULT >= a~)"
+    );
+}
+
+#[test]
+fn a_loop_s_invariant_is_stated_on_entry_and_after_a_pass() {
+    let text = "operations f : set of nat ==> ()  f(s) == (dcl n : nat := 0;
+                -- @LoopInvariant(n = card done, done)
+                for all x in set s do n := n + 1)";
+    let goal = "n = card done";
+    assert_eq!(
+        stated_for(text, goal, Moment::BeforeLoop, goal),
+        "forall s:set of nat & let n:nat = 0 in let done = {} in n = card done"
+    );
+    assert_eq!(
+        stated_for(text, goal, Moment::AfterPass, goal),
+        "forall s:set of nat & forall x in set s & forall n:nat & forall done:set of nat & n = card done => \
+         let n = n + 1 in let done = done union {x} in n = card done"
+    );
 }
 
 #[test]
