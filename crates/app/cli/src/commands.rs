@@ -33,10 +33,7 @@ pub fn dispatch(arguments: &Arguments) -> Exit {
         Some(Command::Pog(given)) => report(&given.paths, Job::List, format, &options),
         Some(Command::Qc { paths, strategy }) => {
             let engines = [&options.engines[..], strategy].concat();
-            let options = Options { engines, ..options };
-            // Over several programs `pog` numbers straight on, which a program alone cannot know.
-            let is_one = if options.only.is_empty() { Ok(()) } else { only_program(&paths.paths, &options).map(drop) };
-            is_one.and_then(|()| report(&paths.paths, Job::Test, format, &options))
+            report(&paths.paths, Job::Test, format, &Options { engines, ..options })
         }
         Some(Command::Run(request)) => run(request, options),
         Some(Command::Repl(given)) => crate::console::converse(&given.paths, options),
@@ -72,6 +69,10 @@ pub fn only_program(paths: &[PathBuf], options: &Options) -> Result<Program, Exi
 }
 
 fn report(paths: &[PathBuf], job: Job, format: ReportFormat, options: &Options) -> Outcome {
+    if !options.only.is_empty() {
+        // Over several programs `pog` numbers straight on, which a program alone cannot know.
+        only_program(paths, options)?;
+    }
     let reports = find_programs(paths, options)
         .map_or_else(|error| vec![Report::invalid(error)], |found| process(&found, job, options));
     match format {

@@ -85,17 +85,19 @@ impl Ledger {
         empty.into_iter().for_each(|whole| self.record(whole, Status::Proved { by: DIRECT, rests_on: Vec::new() }));
     }
 
-    /// What is decided stays as it is, and so does what is not asked for.
+    /// What is not asked for stays as it is. So does what is decided, unless calls now reach a state that was set up.
     pub fn record(&self, id: ObligationId, status: Status) {
         let mut pending = vec![(id, status)];
         while let Some((id, status)) = pending.pop() {
             let verified = &mut self.report().obligations[id.0];
-            if !verified.status.is_open() {
+            let is_reached = matches!(&status, Status::Refuted { counterexample, .. } if !counterexample.is_set_up);
+            if verified.status.is_open() {
+                self.0.open.fetch_sub((!status.is_open()).into(), Relaxed);
+                self.0.has_refuted.fetch_or(matches!(status, Status::Refuted { .. }), Relaxed);
+                self.0.progress.obligations_decided.fetch_add(status.is_decided().into(), Relaxed);
+            } else if !(is_reached && verified.status.is_set_up()) {
                 continue;
             }
-            self.0.open.fetch_sub((!status.is_open()).into(), Relaxed);
-            self.0.has_refuted.fetch_or(matches!(status, Status::Refuted { .. }), Relaxed);
-            self.0.progress.obligations_decided.fetch_add(status.is_decided().into(), Relaxed);
             pending.extend(locked(&self.0.conjunctions).follow(id, &status));
             (verified.status, verified.time) = (status, self.0.began.elapsed());
         }

@@ -118,6 +118,11 @@ impl Status {
         !self.is_decided() && !matches!(self, Status::Unknown { reason: Reason::NotTried | Reason::Unmodelled(_), .. })
     }
 
+    /// Whether it is refuted, but only from a state that was set by hand.
+    pub fn is_set_up(&self) -> bool {
+        matches!(self, Status::Refuted { counterexample, .. } if counterexample.is_set_up)
+    }
+
     pub fn is_decided(&self) -> bool {
         matches!(self, Status::Proved { .. } | Status::Refuted { .. })
     }
@@ -174,6 +179,8 @@ pub struct Counterexample {
     pub state: Bindings,
     /// What `verif run FILE` needs in order to repeat it. Absent for a derivation, and where nothing exists.
     pub replay: Option<RunRequest>,
+    /// Whether the run starts from a state that is set by hand, and that no calls were found to reach.
+    pub is_set_up: bool,
     /// The steps of a derivation.
     pub trace: Vec<Step>,
 }
@@ -201,7 +208,13 @@ impl Counterexample {
         let inputs = bindings(run.inputs(), notation);
         let choices = (!run.choices().is_empty()).then(|| write_choices(run.choices(), notation));
         let request = RunRequest { expression: None, inputs: inputs.clone(), choices };
-        Counterexample { inputs, state: bindings(run.state(), notation), replay: Some(request), trace: Vec::new() }
+        Counterexample {
+            inputs,
+            state: bindings(run.state(), notation),
+            replay: Some(request),
+            is_set_up: false,
+            trace: Vec::new(),
+        }
     }
 
     /// `None` if the language cannot write the call that started the run.
@@ -210,19 +223,20 @@ impl Counterexample {
             return Some(Counterexample::of_run(run, notation));
         }
         let args = Vec::from_iter(run.inputs().iter().map(|(_, value)| value.clone()));
-        let Invocation { mut inputs, state, expression, .. } = notation.invocation(run.entry(), &args, run.cells())?;
+        let Invocation { mut inputs, state, expression, is_set_up } =
+            notation.invocation(run.entry(), &args, run.cells())?;
         let unnamed = Vec::from_iter(state.iter().filter(|binding| !inputs.contains(binding)).cloned());
         inputs.extend(unnamed);
         // A pick that is not given takes the first element.
         let is_needed = run.choices().repeats().iter().any(|(value, _)| *value != Value::Int(0));
         let choices = is_needed.then(|| write_choices(run.choices(), notation));
         let replay = Some(RunRequest { expression: Some(expression), inputs: state, choices });
-        Some(Counterexample { inputs, state: bindings(run.state(), notation), replay, trace: Vec::new() })
+        Some(Counterexample { inputs, state: bindings(run.state(), notation), replay, is_set_up, trace: Vec::new() })
     }
 
     /// For given values of which it is certain that nothing fits them.
     pub(crate) fn of_absence(inputs: Bindings) -> Self {
-        Counterexample { inputs, state: Vec::new(), replay: None, trace: Vec::new() }
+        Counterexample { inputs, state: Vec::new(), replay: None, is_set_up: false, trace: Vec::new() }
     }
 
     pub(crate) fn of_derivation(replayed: &Replayed, system: &System, notation: &dyn Notation) -> Self {
@@ -238,6 +252,6 @@ impl Counterexample {
                 values: bindings(&values, notation),
             }
         });
-        Counterexample { inputs: Vec::new(), state: Vec::new(), replay: None, trace: trace.collect() }
+        Counterexample { inputs: Vec::new(), state: Vec::new(), replay: None, is_set_up: false, trace: trace.collect() }
     }
 }

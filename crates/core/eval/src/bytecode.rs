@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use verif_ir::{Choice, Duty, Foreign, ObligationId, Op, ProcedureId, Type, Value, Var};
+use verif_ir::{Choice, Duty, Foreign, ObligationId, Op, ProcedureId, Tag, Type, Value, Var};
 use verif_source::Span;
 
 use crate::Site;
@@ -60,6 +60,8 @@ pub(crate) enum Instruction {
     Next(Binary, Target),
     /// Whether `left` is an element of the set `right`, or a key of that map.
     IfMember(Test),
+    /// Whether `left` has the tag.
+    IfHas(Test, Box<Tag>),
     IfTrue(Register, Target, Target),
     IfAtMost(Test),
     IfEqual(Test),
@@ -95,8 +97,9 @@ pub(crate) struct Code {
     pub instructions: Vec<Instruction>,
     /// Where a call starts. A run starts at 0, and first checks that its inputs have their source types.
     pub call_start: usize,
-    /// The registers at the start, with the constants filled in.
-    pub registers: Vec<Option<Value>>,
+    /// How many registers it has, and those that start with a value.
+    pub size: usize,
+    pub presets: Vec<(Register, Value)>,
     /// What the first registers hold: the inputs, the locals, and in an effectful procedure the globals.
     pub vars: Vec<Var>,
     /// Where the globals are among `vars`.

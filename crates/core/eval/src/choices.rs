@@ -28,6 +28,19 @@ impl Choices {
     }
 }
 
+/// Gives `run` each combination of places for a run's picks; a pick beyond those takes the first element.
+/// That returns [`Run::widths`](crate::Run::widths), or `None` to stop. Returns whether every combination was run.
+pub fn for_every_pick(mut run: impl FnMut(&[usize]) -> Option<Vec<usize>>) -> bool {
+    let mut places = Vec::new();
+    while let Some(widths) = run(&places) {
+        places.resize(widths.len(), 0);
+        let Some(last) = places.iter().zip(widths).rposition(|(place, width)| place + 1 < width) else { return true };
+        places.truncate(last + 1);
+        places[last] += 1;
+    }
+    false
+}
+
 impl FromIterator<(Value, u64)> for Choices {
     fn from_iter<I: IntoIterator<Item = (Value, u64)>>(repeats: I) -> Self {
         let mut choices = Choices::default();

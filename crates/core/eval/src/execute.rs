@@ -37,8 +37,17 @@ pub(crate) fn advance<'a>(
             Instruction::IfEqual(test) if let Some((a, b)) = small_pair(registers, test.left, test.right) => {
                 place = jump(a == b, test.then, test.otherwise);
             }
-            Instruction::Move(result, source) if registers[*source as usize].is_some() => {
-                registers[*result as usize] = registers[*source as usize].clone();
+            Instruction::Move(result, source) if let Some(value) = &registers[*source as usize] => {
+                let value = copy(value);
+                release(registers[*result as usize].replace(value));
+            }
+            Instruction::Field(b) if let Some(Value::Record(record)) = &registers[b.left as usize] => {
+                let value = copy(&record.values[b.right as usize]);
+                release(registers[b.result as usize].replace(value));
+                steps += 1;
+            }
+            Instruction::IfHas(test, tag) if let Some(value) = &registers[test.left as usize] => {
+                (place, steps) = (jump(tag.fits(value), test.then, test.otherwise), steps + 2);
             }
             Instruction::IfTrue(value, then, otherwise)
                 if let Some(Value::Bool(holds)) = registers[*value as usize] =>
@@ -56,6 +65,29 @@ pub(crate) fn advance<'a>(
     };
     (*start, *count) = (place, steps);
     pause
+}
+
+/// Puts a copy of the value in a register.
+#[inline(always)]
+pub(crate) fn store(register: &mut Option<Value>, value: &Value) {
+    release(register.replace(copy(value)));
+}
+
+/// Cloning and dropping a value are calls that look at its kind, which the commonest kinds are spared.
+#[inline(always)]
+fn copy(value: &Value) -> Value {
+    match value {
+        Value::Int(n) => Value::Int(*n),
+        Value::Bool(b) => Value::Bool(*b),
+        _ => value.clone(),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn release(value: Option<Value>) {
+    if let None | Some(Value::Int(_) | Value::Bool(_)) = value {
+        std::mem::forget(value);
+    }
 }
 
 /// A real branch, which the processor can predict. A conditional move would make each step wait for the last.
@@ -144,7 +176,6 @@ fn general(
             return branch(holds, test, work::LEAST + work::search(collection, item));
         }
         Instruction::Load(result, value) => (*result, Value::clone(value)),
-        Instruction::Field(b) => (b.result, read(b.left)?.parts()[b.right as usize].clone()),
         Instruction::Next(b, end) => {
             let [collection, &Value::Int(place)] = pair(b)? else { return Err(Cutoff::NoValue) };
             let Some(item) = collection.parts().get(place as usize).cloned() else { return Ok((*end as usize, 0)) };
@@ -168,11 +199,14 @@ fn general(
             registers[*result as usize] = Value::collection(ty, parts);
             return Ok((next, 16 + 3 * cost));
         }
-        Instruction::Move(..) | Instruction::IfTrue(..) | Instruction::Jump(_) | Instruction::Pause(_) => {
-            return Err(Cutoff::NoValue);
-        }
+        Instruction::Move(..)
+        | Instruction::Field(_)
+        | Instruction::IfHas(..)
+        | Instruction::IfTrue(..)
+        | Instruction::Jump(_)
+        | Instruction::Pause(_) => return Err(Cutoff::NoValue),
     };
-    registers[result as usize] = Some(value);
+    release(registers[result as usize].replace(value));
     Ok((next, spent + 1))
 }
 

@@ -16,7 +16,7 @@ mod thread;
 mod valuation;
 mod work;
 
-pub use choices::Choices;
+pub use choices::{Choices, for_every_pick};
 pub use compile::literal;
 pub use derivation::{Fact, Replayed, replay};
 pub use machine::{Machine, Observer, Site};

@@ -8,7 +8,7 @@ use verif_ir::{Deadline, Global, LoopId, Mode, Procedure, ProcedureId, Program, 
 use crate::bytecode::Code;
 use crate::compile::{Fallibility, compile, compile_term};
 use crate::thread::{Stop, Thread};
-use crate::{Cutoff, FailedRun, Limits, Outcome, Run};
+use crate::{Cutoff, FailedRun, Limits, Outcome, Run, for_every_pick};
 
 /// A constant that takes more steps is evaluated by each run that needs it, within that run's limit.
 const CONSTANT_STEPS: u64 = 4_000_000;
@@ -45,8 +45,15 @@ struct Compiled<'a> {
     fallibility: Fallibility<'a>,
     code: Vec<OnceLock<Code>>,
     /// The value of each constant, unless it has none that runs can share.
-    constants: Vec<OnceLock<Option<Value>>>,
+    constants: Vec<OnceLock<Option<Constant>>>,
     terms: RwLock<FxHashMap<Term, Arc<Code>>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Constant {
+    pub value: Value,
+    /// Whether it makes picks, all of which lead to this value.
+    pub is_loose: bool,
 }
 
 impl<'a> Compiled<'a> {
@@ -118,24 +125,35 @@ impl<'a> Machine<'a> {
         code[id.0].get_or_init(|| compile(&procedures[id.0], globals, fallibility, *is_observed))
     }
 
-    /// The value of a transparent procedure with no input, unless its run chooses, fails or is long.
+    /// The value of a transparent procedure with no input, unless that depends on a choice, or its run fails or is long.
     /// It is evaluated once, at no cost to any other run.
     pub fn constant(&self, id: ProcedureId, deadline: Deadline) -> Option<&Value> {
-        self.procedures()[id.0].is_constant().then(|| self.constant_for(id, &[], deadline))?
+        let constant = self.procedures()[id.0].is_constant().then(|| self.constant_for(id, &[], deadline))?;
+        constant.map(|constant| &constant.value)
     }
 
-    pub(crate) fn constant_for(&self, id: ProcedureId, awaited: &[ProcedureId], deadline: Deadline) -> Option<&Value> {
+    pub(crate) fn constant_for(
+        &self,
+        id: ProcedureId,
+        awaited: &[ProcedureId],
+        deadline: Deadline,
+    ) -> Option<&Constant> {
         let known = &self.program.constants[id.0];
         if known.get().is_none() {
-            let mut choose = |_: &Var| Value::Null;
-            let mut thread = Thread::new(self, &mut choose, None, Limits { steps: CONSTANT_STEPS, deadline });
-            thread.awaited = [awaited, &[id]].concat();
-            let value = match thread.complete(id, self.code(id), &[]) {
-                Ok(()) => thread.stack.pop().1.filter(|_| !thread.has_chosen()),
-                Err(Stop::Cut(Cutoff::Time)) => return None,
-                Err(_) => None,
-            };
-            _ = known.set(value);
+            let (mut found, mut steps) = (None::<Constant>, CONSTANT_STEPS);
+            let is_certain = for_every_pick(|places| {
+                let mut places = places.iter();
+                let mut choose = |_: &Var| Value::Int(places.next().map_or(0, |place| *place as i64));
+                let mut thread = Thread::new(self, &mut choose, None, Limits { steps, deadline });
+                (thread.awaited, thread.mode) = ([awaited, &[id]].concat(), Mode::Checking);
+                thread.complete(id, self.code(id), &[]).ok()?;
+                steps = steps.saturating_sub(thread.steps);
+                let (value, is_loose) = (thread.stack.pop().1?, thread.has_chosen());
+                let first = found.get_or_insert_with(|| Constant { value: value.clone(), is_loose });
+                thread.widths.filter(|_| first.value == value)
+            });
+            (is_certain || deadline.check().is_ok()).then_some(())?;
+            _ = known.set(found.filter(|_| is_certain));
         }
         known.get()?.as_ref()
     }

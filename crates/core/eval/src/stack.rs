@@ -4,7 +4,7 @@ use verif_ir::{ProcedureId, Value, Var};
 
 use crate::Cutoff;
 use crate::bytecode::{Call, Code, Event, Register};
-use crate::execute::advance;
+use crate::execute::{advance, release, store};
 
 /// The registers of all calls together.
 const MOST_REGISTERS: usize = 1 << 22;
@@ -52,6 +52,7 @@ impl<'a> Stack<'a> {
     }
 
     /// Starts a call. Its inputs are `first`, and then the values in these registers of the caller.
+    #[inline(always)]
     pub fn push(
         &mut self,
         procedure: ProcedureId,
@@ -64,13 +65,16 @@ impl<'a> Stack<'a> {
         if base + self.frames.len() > MOST_REGISTERS {
             return Err(Cutoff::Depth);
         }
-        self.registers.reserve(code.registers.len());
-        self.registers.extend(first.iter().cloned().map(Some));
-        for &register in rest {
-            let value = self.registers[self.top().base + register as usize].clone();
-            self.registers.push(Some(value.ok_or(Cutoff::NoValue)?));
+        let caller = self.frames.last().map_or(0, |frame| frame.base);
+        self.registers.resize_with(base + code.size, || None);
+        let (below, own) = self.registers.split_at_mut(base);
+        for (register, value) in own.iter_mut().zip(first) {
+            store(register, value);
         }
-        self.registers.extend_from_slice(&code.registers[first.len() + rest.len()..]);
+        for (register, &source) in own[first.len()..].iter_mut().zip(rest) {
+            store(register, below[caller + source as usize].as_ref().ok_or(Cutoff::NoValue)?);
+        }
+        code.presets.iter().for_each(|(register, value)| store(&mut own[*register as usize], value));
         self.pass_globals(code, base);
         let place = if call.is_some() { code.call_start } else { 0 };
         self.frames.push(Frame { procedure, code, call, base, place });
@@ -78,11 +82,12 @@ impl<'a> Stack<'a> {
     }
 
     /// Ends the top call. Gives what made it, and its result.
+    #[inline(always)]
     pub fn pop(&mut self) -> (Option<&'a Call>, Option<Value>) {
         let Frame { code, call, base, .. } = self.frames.pop().expect("a call in progress");
         let result = code.result.and_then(|register| self.registers[base + register as usize].take());
         self.pass_globals(code, base);
-        self.registers.truncate(base);
+        self.registers.drain(base..).for_each(release);
         (call, result)
     }
 
@@ -98,6 +103,7 @@ impl<'a> Stack<'a> {
 
     /// Moves the globals between the frame at `base` and its caller. A copy would keep the heap from being
     /// updated in place.
+    #[inline(always)]
     fn pass_globals(&mut self, code: &Code, base: usize) {
         if code.globals.is_empty() {
             return;

@@ -39,6 +39,7 @@ pub(crate) struct Thread<'a, 'b> {
     choose: &'a mut (dyn FnMut(&Var) -> Value + 'b),
     observer: Option<&'a mut Observer<'b>>,
     limits: Limits,
+    pub mode: Mode,
     /// The constants for whose sake this run is made. They cannot be waited for.
     pub awaited: Vec<ProcedureId>,
     pub stack: Stack<'a>,
@@ -62,12 +63,13 @@ impl<'a, 'b> Thread<'a, 'b> {
         limits: Limits,
     ) -> Self {
         let (awaited, stack, schedule, steps, choices, picked, constants) = Default::default();
-        let widths = Some(Vec::new());
+        let (mode, widths) = (machine.mode(), Some(Vec::new()));
         Thread {
             machine,
             choose,
             observer,
             limits,
+            mode,
             awaited,
             stack,
             schedule,
@@ -121,7 +123,7 @@ impl<'a, 'b> Thread<'a, 'b> {
             }
             Event::Foreign(register, foreign, operands) => {
                 let operands = read_all(self.stack.registers(), operands)?;
-                let value = (foreign.apply)(&operands, self.machine.mode()).ok_or(Cutoff::Native)?;
+                let value = (foreign.apply)(&operands, self.mode).ok_or(Cutoff::Native)?;
                 self.steps += 32 + operands.iter().chain([&value]).map(work::bulk).sum::<u64>();
                 (register, value)
             }
@@ -218,15 +220,17 @@ impl<'a, 'b> Thread<'a, 'b> {
             self.deliver(call, Some(value));
             return Ok(());
         }
-        self.steps += 8 + code.registers.len() as u64 / 2;
+        self.steps += 8 + code.size as u64 / 2;
         self.stack.push(id, code, Some(call), captured, args)
     }
 
-    /// A live run has effects, which an attempt to share the constant could make twice.
+    /// A live run evaluates a constant for its effects. It skips the picks that a checking run does, so that both take
+    /// the same choices to mean the same.
     fn constant(&self, id: ProcedureId) -> Option<Value> {
-        let is_shared = self.machine.mode() == Mode::Checking && !self.awaited.contains(&id);
-        let shared = is_shared.then(|| self.machine.constant_for(id, &self.awaited, self.limits.deadline));
-        shared.flatten().or_else(|| self.constants.get(&id)).cloned()
+        let shared =
+            (!self.awaited.contains(&id)).then(|| self.machine.constant_for(id, &self.awaited, self.limits.deadline));
+        let shared = shared.flatten().filter(|constant| constant.is_loose || self.mode == Mode::Checking);
+        shared.map(|constant| &constant.value).or_else(|| self.constants.get(&id)).cloned()
     }
 
     fn finish_call(&mut self) {

@@ -34,16 +34,9 @@ impl Script {
     /// Gives `run` the script with each combination of picks. That returns [`Run::widths`], or `None` to stop.
     /// Returns whether every combination was run.
     pub(crate) fn for_every_pick(mut self, mut run: impl FnMut(&Script) -> Option<Vec<usize>>) -> bool {
-        let mut places: Vec<usize> = Vec::new();
-        loop {
+        verif_eval::for_every_pick(|places| {
             self.choices = places.iter().map(|&place| (Value::Int(place as i64), 1)).collect();
-            let Some(widths) = run(&self) else { return false };
-            places.resize(widths.len(), 0);
-            let Some(last) = places.iter().zip(widths).rposition(|(place, width)| place + 1 < width) else {
-                return true;
-            };
-            places.truncate(last + 1);
-            places[last] += 1;
-        }
+            run(&self)
+        })
     }
 }

@@ -14,6 +14,10 @@ use crate::{Binds, Script, Strategy};
 /// How many runs that ran out of steps are kept for later.
 const MOST_UNFINISHED: usize = 2_048;
 
+/// How many of the latest sequences of calls are favoured, and how long one may get.
+const RECENT: usize = 8;
+const MOST_CALLS: usize = 60;
+
 /// How much one strategy may do in one round.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
@@ -25,6 +29,15 @@ pub struct Effort {
     pub all_steps: u64,
     /// The steps shared by the runs that would make a proof, or that were cut off before and now get longer.
     pub deep_steps: u64,
+}
+
+impl Effort {
+    /// One run's steps stay as they are.
+    pub fn scaled(self, factor: f64) -> Effort {
+        let scaled = |work: u64| (work as f64 * factor).ceil() as u64;
+        let portion = (self.portion.0 * factor, self.portion.1 * factor);
+        Effort { portion, all_steps: scaled(self.all_steps), deep_steps: scaled(self.deep_steps), ..self }
+    }
 }
 
 /// The obligations that tests are made for.
@@ -100,6 +113,25 @@ impl<'a> Tester<'a> {
         }
     }
 
+    /// Tests a scenario, whose last input is a sequence of calls. Most random calls break a precondition, so a
+    /// sequence that has led to a new state is extended a little at a time.
+    pub fn wander(&mut self, effort: Effort, by: &'static str, docket: &dyn Docket) {
+        self.binds.allowance.set(effort.all_steps);
+        let (mut passed, mut random) = (Vec::<Script>::new(), fastrand::Rng::with_seed(self.binds.supply.seed));
+        while self.binds.can_go_on() && docket.has_work() {
+            let Some(mut script) = self.binds.draw(None) else { continue };
+            let recent = &passed[if random.bool() { passed.len().saturating_sub(RECENT) } else { 0 }..];
+            if let Some(earlier) = random.choice(recent).filter(|_| script.cells.is_empty() && random.u8(..8) > 0) {
+                script = extended(earlier, &script, random.usize(1..4)).unwrap_or(script);
+            }
+            if let Outcome::Finished(variables) = self.attempt(&script, effort.steps, by, docket).outcome {
+                let state = variables.iter().skip(script.inputs.len()).map(|(_, value)| value);
+                let state = Vec::from_iter(state.filter(|value| matches!(value, Value::Record(_) | Value::Heap(_))));
+                passed.extend(self.tried.insert(self.tried.hasher().hash_one(state)).then_some(script));
+            }
+        }
+    }
+
     /// Gives the runs that were cut off more steps.
     pub fn resume(&mut self, effort: Effort, docket: &dyn Docket) {
         self.binds.allowance.set(effort.deep_steps);
@@ -167,4 +199,13 @@ impl<'a> Tester<'a> {
         };
         machine.run_on_heap(&script.inputs, &script.cells, &mut choose, limits)
     }
+}
+
+/// The scenario with the first calls of another after its own.
+fn extended(earlier: &Script, more: &Script, count: usize) -> Option<Script> {
+    let mut script = earlier.clone();
+    let calls = script.inputs.last_mut().filter(|calls| calls.parts().len() < MOST_CALLS)?;
+    let added = Some(more.inputs.last()?.parts()).filter(|added| !added.is_empty())?.iter().take(count);
+    *calls = Value::collection(&calls.ty(), calls.parts().iter().chain(added).cloned().collect())?;
+    Some(script)
 }

@@ -137,6 +137,10 @@ fn evidence(message: Message, report: &Report, counterexample: &Counterexample, 
         if counterexample.state == counterexample.inputs { Vec::new() } else { equations(&counterexample.state) };
     (message.note("values there", &abridged(state, ", ")))
         .note("derivation", &abridged(counterexample.trace.iter().map(step).collect(), "\n"))
+        .note(
+            "note",
+            if counterexample.is_set_up { "the state is set by hand: no calls were found that reach it" } else { "" },
+        )
         .note("replay", &command.unwrap_or_default())
 }
 

@@ -96,6 +96,9 @@ impl Writer<'_> {
 
     fn counterexample(&self, counterexample: &Counterexample) -> Value {
         let mut fields = json!({"inputs": object(&counterexample.inputs), "replay": replay(self.report, counterexample, self.options)});
+        if counterexample.is_set_up {
+            fields["reached"] = false.into();
+        }
         if counterexample.trace.is_empty() {
             (fields["choices"], fields["state"]) = (
                 counterexample.replay.as_ref().and_then(|run| run.choices.clone()).into(),

@@ -1,7 +1,9 @@
 //! The command line, as a user meets it.
 
 mod bad_input;
+mod console;
 mod inference;
+mod quickcheck;
 mod reports;
 #[cfg(target_os = "linux")]
 mod solver;

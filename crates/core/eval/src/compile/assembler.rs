@@ -7,7 +7,8 @@ use crate::bytecode::{Event, Instruction, Register, Target, Test};
 #[derive(Default)]
 pub(super) struct Assembler {
     instructions: Vec<Instruction>,
-    registers: Vec<Option<Value>>,
+    size: usize,
+    presets: Vec<(Register, Value)>,
     labels: Vec<Target>,
 }
 
@@ -35,13 +36,14 @@ impl Assembler {
     }
 
     pub fn register(&mut self, initial: Option<Value>) -> Register {
-        self.registers.push(initial);
-        self.registers.len() as Register - 1
+        self.presets.extend(initial.map(|value| (self.size as Register, value)));
+        self.size += 1;
+        self.size as Register - 1
     }
 
     /// Turns labels into places, skips jumps to jumps, and makes a jump to a test that test.
-    pub fn link(self) -> (Vec<Instruction>, Vec<Option<Value>>) {
-        let Assembler { instructions: unlinked, registers, labels } = self;
+    pub fn link(self) -> (Vec<Instruction>, usize, Vec<(Register, Value)>) {
+        let Assembler { instructions: unlinked, size, presets, labels } = self;
         let resolve = |label: Target| {
             let next = |&place: &Target| match unlinked[place as usize] {
                 Instruction::Jump(label) => Some(labels[label as usize]),
@@ -57,6 +59,7 @@ impl Assembler {
                 (Instruction::IfAtMost(test), _) => Instruction::IfAtMost(linked(test)),
                 (Instruction::IfEqual(test), _) => Instruction::IfEqual(linked(test)),
                 (Instruction::IfMember(test), _) => Instruction::IfMember(linked(test)),
+                (Instruction::IfHas(test, tag), _) => Instruction::IfHas(linked(test), tag.clone()),
                 (&Instruction::IfTrue(value, then, otherwise), _) => {
                     Instruction::IfTrue(value, resolve(then), resolve(otherwise))
                 }
@@ -65,6 +68,6 @@ impl Assembler {
                 (other, None) => other.clone(),
             }
         });
-        (instructions.collect(), registers)
+        (instructions.collect(), size, presets)
     }
 }

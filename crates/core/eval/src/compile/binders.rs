@@ -77,6 +77,7 @@ fn gather(c: &mut Compiler, pushed: Register, collection: &Term) {
     };
     c.with_scratch(|c| match collection.kind() {
         Kind::App(Op::SetOf(_) | Op::Seq(_), items) => items.iter().for_each(|item| push(c, pushed, item)),
+        Kind::Const(items) if items.parts().is_empty() => {}
         _ if c.is_shared(collection) => extend(c),
         Kind::Bound(Binder::Gather, var, parts) => each(c, var, &parts[0], |c, _| gather(c, pushed, &parts[1])),
         Kind::Bound(Binder::Let, var, parts) => bind(c, var, &parts[0], |c| gather(c, pushed, &parts[1])),

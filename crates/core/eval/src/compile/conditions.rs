@@ -20,7 +20,7 @@ pub(super) fn is_decided_by_jumps(term: &Term) -> bool {
         term.kind(),
         Kind::Ranged(..)
             | Kind::Bound(Binder::Forall | Binder::Exists, ..)
-            | Kind::App(Op::And | Op::Or | Op::Implies | Op::Not | Op::Member, _)
+            | Kind::App(Op::And | Op::Or | Op::Implies | Op::Not | Op::Member | Op::Has(_), _)
             | Kind::App(Op::Eq | Op::Le | Op::Lt | Op::Ge | Op::Gt, _)
     )
 }
@@ -55,6 +55,10 @@ pub(super) fn decide(c: &mut Compiler, condition: &Term, then: Target, otherwise
                 let (then, otherwise) =
                     if matches!(op, Op::Le | Op::Ge) { (then, otherwise) } else { (otherwise, then) };
                 c.code.emit(Instruction::IfAtMost(Test { left, right, then, otherwise }));
+            }
+            (Op::Has(tag), [boxed]) => {
+                let left = c.operand(boxed);
+                c.code.emit(Instruction::IfHas(Test { left, right: left, then, otherwise }, Box::new(tag.clone())));
             }
             (Op::Member, [item, set]) => member(c, item, set, then, otherwise),
             _ => test_value(c, condition, then, otherwise),

@@ -48,9 +48,9 @@ pub(crate) fn compile(procedure: &Procedure, globals: &[Global], fallibility: &F
     compiler.code.pause(Event::Return);
 
     let result = procedure.interface.result.as_ref().map(|var| compiler.leaf(var));
-    let (instructions, registers) = compiler.code.link();
+    let (instructions, size, presets) = compiler.code.link();
     let (globals, is_constant) = (vars.len() - globals.len()..vars.len(), procedure.is_constant());
-    Code { instructions, call_start, registers, globals, is_constant, vars, result }
+    Code { instructions, call_start, size, presets, globals, is_constant, vars, result }
 }
 
 /// Code whose inputs are the term's free variables, and whose result is its value.
@@ -61,8 +61,8 @@ pub(crate) fn compile_term(term: &Term, fallibility: &Fallibility, span: Span) -
     compiler.begin([term], span);
     let result = Some(compiler.operand(term));
     compiler.code.pause(Event::Return);
-    let (instructions, registers) = compiler.code.link();
-    Code { instructions, call_start: 0, registers, globals: 0..0, is_constant: false, vars, result }
+    let (instructions, size, presets) = compiler.code.link();
+    Code { instructions, call_start: 0, size, presets, globals: 0..0, is_constant: false, vars, result }
 }
 
 /// Copies the inputs that the body assigns, since what is said of a result speaks of their values at entry.

@@ -98,7 +98,7 @@ fn quantified(
     let instance = |item: &Value| scope.with(var, Some(item.clone()), Origin::In(source.clone(), scope.clone()));
     if needs_all {
         let item = items.parts().iter().find(|item| r.holds(body, &instance(item)) != Some(wanted))?;
-        return Some((!r.once_in(4) && enforce(r, body, wanted, &instance(item))) || remove(r, source, item, scope));
+        return Some((!r.once_in(8) && enforce(r, body, wanted, &instance(item))) || remove(r, source, item, scope));
     }
     let item = r.random().choice(items.parts()).filter(|_| !r.once_in(8));
     Some(item.is_some_and(|item| enforce(r, body, wanted, &instance(item))) || grow(r, source, scope))

@@ -17,10 +17,10 @@ use crate::build::Builder;
 use scope::{Origin, Scope};
 
 /// The changes for one formula.
-const MOST_CHANGES: usize = 10;
+const MOST_CHANGES: usize = 24;
 
 /// The subterms that one repair may visit, and the steps that it may take.
-const FUEL: usize = 400;
+const FUEL: usize = 600;
 const MOST_WORK: u64 = 40_000;
 
 /// A repair may break an invariant of a part, whose repair may break another, but no more.

@@ -4,7 +4,8 @@ use verif_ir::{Existence, Map, ObligationId, Value};
 use verif_quickcheck::{Finding, Strategy, Supply, Witnesses};
 
 use super::outline::Outline;
-use super::tests::{Round, binds};
+use super::round::Round;
+use super::tests::binds;
 use crate::decide::Task;
 use crate::options::EXHAUSTIVE;
 use crate::report::{Bindings, bindings};
@@ -35,7 +36,7 @@ impl<'a> Existences<'a> {
     }
 
     pub fn run(&mut self, round: Round) {
-        let (task, effort) = (self.task, round.effort(self.task.options.budget));
+        let (task, effort) = (self.task, round.effort(self.task));
         for claim in
             self.outline.program.existences.iter().filter(|claim| task.is_open(claim.obligation) && !task.is_over())
         {

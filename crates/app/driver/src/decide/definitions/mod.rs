@@ -2,10 +2,12 @@
 
 mod annotations;
 mod blame;
+mod court;
 mod existences;
 mod measures;
 mod outline;
 mod proofs;
+mod round;
 mod tests;
 mod witnesses;
 
@@ -20,7 +22,8 @@ use super::Task;
 use crate::Job;
 use outline::Outline;
 use proofs::Proofs;
-use tests::{Round, Tests};
+use round::Round;
+use tests::Tests;
 
 pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Result<(), Halt> {
     let context = Context::new(program);

@@ -43,6 +43,10 @@ impl<'a> Outline<'a> {
         !interface.is_hidden && interface.trust == Trust::Verified && !self.internal.contains(&id)
     }
 
+    pub fn checked_in(&self, id: ProcedureId) -> &Set<ObligationId> {
+        &self.obligations[id.0]
+    }
+
     pub fn open_in(&self, id: ProcedureId, task: &Task) -> Set<ObligationId> {
         self.obligations[id.0].iter().copied().filter(|&obligation| task.is_open(obligation)).collect()
     }

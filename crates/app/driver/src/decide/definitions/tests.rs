@@ -1,17 +1,17 @@
 //! Runs the procedures on what the strategies propose.
 
-use std::cell::RefCell;
-
-use verif_eval::{FailedRun, Limits, Outcome};
+use verif_eval::{Limits, Outcome};
 use verif_ir::{Map, ObligationId, ProcedureId, Term, Trust, Type};
 use verif_prove::{Countermodel, Inputs};
-use verif_quickcheck::{Binds, Docket, Effort, Script, Strategy, Supply, Tester, shrink};
+use verif_quickcheck::{Binds, Docket, Effort, Script, Strategy, Supply, Tester};
 
+use super::court::{Case, Court};
 use super::existences::Existences;
 use super::outline::Outline;
+use super::round::Round;
+use crate::Job;
 use crate::decide::Task;
-use crate::options::EXHAUSTIVE;
-use crate::{Counterexample, Job, Status};
+use crate::options::{EXHAUSTIVE, TESTING};
 
 /// The steps allowed to a run that the solver suggests.
 const SUGGESTED_RUN_STEPS: u64 = 2_000_000;
@@ -21,29 +21,15 @@ const SUGGESTED_RUN_STEPS: u64 = 2_000_000;
 const WATCHED: usize = 64;
 const LENDING: usize = 16;
 
-/// So many failures of one obligation are shrunk in the hope that the language can then write one down.
-const UNWRITTEN: usize = 3;
+/// The part of a round's effort for an entry point whose own obligations are decided. Its callees are tested on
+/// their own inputs too, which serves theirs better.
+const FOR_CALLEES: f64 = 0.25;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Round {
-    /// Before any proof, and cheaper than starting a solver.
-    First,
-    Second,
-    Last,
-}
+/// The factor, where there is no solver, on the long runs of a procedure that has a loop, and of one whose only run has.
+const FOR_LOOPS: [u64; 2] = [4, 20];
 
-impl Round {
-    pub fn effort(self, budget: f64) -> Effort {
-        let (portion, steps, all_steps, deep_steps) = match self {
-            Round::First => ((0.0, 0.02), 3_000, 40_000, 300_000),
-            Round::Second => ((0.02, 0.25), 6_000, 1_800_000, 3_000_000),
-            Round::Last => ((0.25, 1.0), 10_000, 15_000_000, 40_000_000),
-        };
-        let scaled = |work: u64| (work as f64 * budget).ceil() as u64;
-        let portion = (portion.0 * budget, portion.1 * budget);
-        Effort { portion, steps, all_steps: scaled(all_steps), deep_steps: scaled(deep_steps) }
-    }
-}
+/// The factor on the last round's effort for a scenario.
+const FOR_SCENARIOS: f64 = 2.0;
 
 pub(super) struct Tests<'a> {
     pub existences: Existences<'a>,
@@ -52,39 +38,6 @@ pub(super) struct Tests<'a> {
     testers: Map<ProcedureId, Tester<'a>>,
     /// For each group of the call graph, whether it uses a global other than the heap, or lets other threads run.
     uses_globals: Vec<bool>,
-}
-
-/// Turns failures into refutations.
-struct Court<'a> {
-    task: &'a Task<'a>,
-    outline: &'a Outline<'a>,
-    supply: &'a Supply<'a>,
-    unwritten: RefCell<Map<ObligationId, usize>>,
-}
-
-/// What the tests of one procedure are for.
-struct Case<'c> {
-    court: &'c Court<'c>,
-    /// Some of the open obligations that its runs can meet.
-    watched: RefCell<Vec<ObligationId>>,
-    /// Whether there may be others.
-    leads_further: bool,
-}
-
-impl Docket for Case<'_> {
-    fn is_open(&self, obligation: ObligationId) -> bool {
-        self.court.task.is_open(obligation)
-    }
-
-    fn has_work(&self) -> bool {
-        let mut watched = self.watched.borrow_mut();
-        while watched.pop_if(|last| !self.is_open(*last)).is_some() {}
-        (self.leads_further || !watched.is_empty()) && !self.court.task.is_over()
-    }
-
-    fn fail(&self, failure: FailedRun, strategy: &'static str) {
-        self.court.refute(failure, strategy);
-    }
 }
 
 /// The binds of a procedure, with the constants of the text around it.
@@ -100,7 +53,7 @@ impl<'a> Tests<'a> {
         supply: &'a Supply<'a>,
         strategies: &'a [Box<dyn Strategy + 'a>],
     ) -> Self {
-        let court = Court { task, outline, supply, unwritten: RefCell::default() };
+        let court = Court::new(task, outline, supply);
         let existences = Existences::new(task, outline, supply, strategies);
         Tests { existences, court, strategies, testers: Map::default(), uses_globals: uses_globals(outline) }
     }
@@ -126,6 +79,9 @@ impl<'a> Tests<'a> {
             }
         }
         self.existences.run(round);
+        if round == Round::Last {
+            self.run_scenarios();
+        }
     }
 
     fn test(&mut self, id: ProcedureId, round: Round) {
@@ -133,12 +89,16 @@ impl<'a> Tests<'a> {
         let (own, is_entry) = (Vec::from_iter(outline.open_in(id, task)), outline.is_entry(id));
         let can_prove = self.can_prove(id) && !own.is_empty();
         let near = outline.context.graph.around([id], if is_entry { WATCHED } else { 1 });
-        let watched = near.iter().flat_map(|&id| outline.open_in(id, task)).collect();
-        let case = Case { court: &self.court, watched: RefCell::new(watched), leads_further: near.len() == WATCHED };
+        let case = Case::new(&self.court, &near, near.len() == WATCHED);
         if !(is_entry || can_prove) || !case.has_work() {
             return;
         }
-        let effort = round.effort(task.options.budget);
+        let procedure = &outline.program[id];
+        let is_for_callees = own.is_empty() && !procedure.inputs.is_empty() && outline.internal.is_empty();
+        let mut effort = round.effort(task).scaled(if is_for_callees { FOR_CALLEES } else { 1.0 });
+        if task.job == Job::Test && !procedure.loops().is_empty() {
+            effort.deep_steps *= FOR_LOOPS[usize::from(procedure.inputs.is_empty())];
+        }
         let tester = self.testers.entry(id).or_insert_with(|| Tester::new(binds(supply, outline, id)));
         // A run that starts elsewhere than at an entry point can help to prove, but not to refute.
         for strategy in self.strategies.iter().filter(|strategy| is_entry || strategy.name() == EXHAUSTIVE) {
@@ -151,6 +111,22 @@ impl<'a> Tests<'a> {
                 task.prove(obligation, EXHAUSTIVE);
             } else if is_entry {
                 task.ledger.note_tests(obligation, passed);
+            }
+        }
+    }
+
+    /// Looks for sequences of calls that lead to a failure, also where a state that was set by hand has shown one.
+    fn run_scenarios(&self) {
+        let Court { task, outline, supply, .. } = self.court;
+        let is_wanted = task.options.uses(TESTING) && outline.internal.is_empty();
+        for id in outline.program.ids().filter(|&id| is_wanted && outline.program[id].interface.is_scenario) {
+            let case = Case::new(&self.court, &outline.context.graph.around([id], 4 * WATCHED), false);
+            if case.has_work() {
+                Tester::new(binds(supply, outline, id)).wander(
+                    Round::Last.effort(task).scaled(FOR_SCENARIOS),
+                    TESTING,
+                    &case,
+                );
             }
         }
     }
@@ -180,24 +156,6 @@ impl<'a> Tests<'a> {
         let Some(Outcome::Failed(failure)) = run.map(|run| run.outcome) else { return false };
         self.court.refute(failure, by);
         true
-    }
-}
-
-impl Court<'_> {
-    fn refute(&self, failure: FailedRun, by: &'static str) {
-        let (task, program, obligation) = (self.task, self.outline.program, failure.obligation());
-        if !task.is_open(obligation) || !self.outline.is_entry(failure.entry()) {
-            return;
-        }
-        let written = |run: &FailedRun| Counterexample::of_entry(run, program, &*task.module.notation);
-        let unwritten = *self.unwritten.borrow_mut().entry(obligation).and_modify(|times| *times += 1).or_default();
-        if unwritten < UNWRITTEN || written(&failure).is_some() {
-            let machine = self.supply.machine().at(failure.entry());
-            let small = shrink(failure.clone(), &machine, &program.datatypes, task.deadline);
-            if let Some(counterexample) = written(&small).or_else(|| written(&failure)) {
-                task.ledger.record(obligation, Status::Refuted { by, counterexample });
-            }
-        }
     }
 }
 
