@@ -51,6 +51,8 @@ pub struct Module {
     pub annotations: Annotations,
     /// An embedded library, or a module with the name of one.
     pub is_library: bool,
+    /// Its text is not the user's, and has no obligations.
+    pub is_embedded: bool,
     /// Some function or operation that it has, or inherits, is the responsibility of a subclass.
     pub is_abstract: bool,
 }

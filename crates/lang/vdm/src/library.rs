@@ -42,6 +42,6 @@ impl Library {
         let classes = reader.modules(&file);
         (reader.dialect, reader.release) = (dialect, release);
         let kind = if dialect == Dialect::Sl { ModuleKind::Module } else { ModuleKind::Class };
-        classes.into_iter().map(|class| Module { kind, ..class }).collect()
+        classes.into_iter().map(|class| Module { kind, is_embedded: true, ..class }).collect()
     }
 }

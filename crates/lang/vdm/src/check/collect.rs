@@ -47,6 +47,7 @@ pub fn modules(c: &mut Checker, parsed: Vec<syntax::Module>) -> Vec<syntax::Modu
             definitions: Vec::new(),
             annotations: std::mem::take(&mut module.annotations),
             is_library: library::named(&module.name.text).is_some_and(|library| library.dialect <= c.spec.dialect),
+            is_embedded: module.is_embedded,
             is_abstract: false,
         });
         let items = std::mem::take(&mut module.items);

@@ -62,9 +62,10 @@ impl<'a> Target<'a> {
         matches!(self.derived, None | Some(Derived::Measure)) && signature::pre(f.spec, self.id).is_some()
     }
 
-    /// Whether `=` or `<` means something of its own at the types that it is instantiated at.
+    /// Whether it looks at the types that it is instantiated at, or `=` or `<` means something of its own there.
     fn is_special(&self, f: &Frame) -> bool {
-        f.spec.type_arguments(self.name).iter().any(|ty| order::has_own_relation(f.spec, &f.actual(ty)))
+        f.out.effects.inspecting.contains(&self.id)
+            || f.spec.type_arguments(self.name).iter().any(|ty| order::has_own_relation(f.spec, &f.actual(ty)))
     }
 
     fn instance(&self, f: &Frame) -> Instance {

@@ -194,6 +194,9 @@ fn bodiless(
     let (spec, definition) = (f.spec, f.spec.definition(id));
     let result = signature::heading(spec, id, None).result;
     let parameters = &inputs[inputs.len() - signature::patterns(spec, id).len()..];
+    if let Some(post) = signature::post(spec, id).filter(|_| !signature::is_implicit(spec, id)) {
+        f.out.assume(post.span, format!("{} meets its postcondition, having no body", f.out.qualified(id)));
+    }
     if let Some(native) = library::native(spec, id) {
         // A run may only approximate what the postcondition says.
         let promised = interface.contract.ensures.drain(..).map(|clause| clause.formula);
@@ -204,17 +207,13 @@ fn bodiless(
         });
         return f.finish(inputs, Interface { trust: Trust::Trusted, is_hidden: true, ..interface });
     }
-    match signature::post(spec, id) {
-        Some(post) if !f.scope.is_trusted && !signature::is_implicit(spec, id) => {
-            f.out.assume(post.span, format!("{} meets its postcondition, having no body", definition.name));
-        }
-        Some(_) => {}
+    if interface.contract.ensures.is_empty() {
         // Without a clause, a run would take it to do nothing.
-        None => interface.contract.ensures.push(Postcondition {
+        interface.contract.ensures.push(Postcondition {
             span: definition.at,
             duty: Duty::Assume,
             formula: truth(true),
-        }),
+        });
     }
     if !f.is_effectful && !f.out.is_for_run {
         let needs = Term::free_vars(&state::visible(&mut f)).into_iter().collect();

@@ -84,7 +84,7 @@ pub fn procedure(out: &mut Output, id: ProcedureId, class: ModuleId, constructor
         Some(constructor) => Scope::of(out, constructor),
         None => Scope {
             name: module.name.to_string(),
-            is_trusted: module.is_library && !out.is_for_run,
+            is_trusted: module.is_embedded && !out.is_for_run,
             ..Scope::default()
         },
     };
@@ -93,7 +93,8 @@ pub fn procedure(out: &mut Output, id: ProcedureId, class: ModuleId, constructor
     let mut f = Frame::new(out, id, scope, at);
     let effect = f.out.effects.of_new(class, constructor);
     let (interface, outcome) = completion::interface(&mut f, &effect, &ty);
-    let mut interface = Interface { shows_body: true, is_hidden: module.is_library || module.is_abstract, ..interface };
+    let mut interface =
+        Interface { shows_body: true, is_hidden: module.is_embedded || module.is_abstract, ..interface };
     let inputs = constructor.map_or(Vec::new(), |constructor| callable::parameters(&mut f, constructor));
     if let Some(constructor) = constructor {
         callable::clauses(&mut f, &constructor.into(), &inputs, &mut interface, &outcome);

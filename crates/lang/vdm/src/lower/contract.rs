@@ -37,7 +37,8 @@ fn has_type(f: &Frame, text: &Expr, ty: &Type) -> String {
 pub fn is_hidden(f: &Frame, instance: &Instance) -> bool {
     let definition = f.spec.definition(instance.id);
     instance.scope.is_some()
-        || f.spec.module(definition.module).is_library
+        || instance.arguments.iter().any(super::parametricity::is_open)
+        || f.spec.module(definition.module).is_embedded
         || (instance.arguments.is_empty() && !definition.annotations.type_arguments.is_empty())
 }
 

@@ -5,7 +5,7 @@ use verif_ir::Term;
 
 use super::frame::{Frame, Site};
 use super::terms::coerce;
-use super::{closure, expression, membership, representation};
+use super::{closure, equality, expression, membership, representation};
 use crate::syntax::Expr;
 use crate::types::{Basic, Type};
 
@@ -60,6 +60,12 @@ impl<'a> Operand<'a> {
     }
 
     pub fn narrowed_as(self, f: &mut Frame<'_, 'a>, kind: &'static str, wanted: &Type) -> Term {
+        let (known, site) = (self.ty.clone(), self.site);
+        let value = self.checked(f, kind, wanted);
+        equality::adopt(f, value, &known, wanted, site)
+    }
+
+    fn checked(self, f: &mut Frame<'_, 'a>, kind: &'static str, wanted: &Type) -> Term {
         let sort = f.out.sort(wanted);
         if f.spec.types.is_subtype(&self.ty, wanted) {
             return coerce(&self.term, &sort);
@@ -140,7 +146,7 @@ pub fn trusted(f: &mut Frame, term: &Term, ty: &Type) -> Term {
 }
 
 /// Whether the value may hold a function whose arguments or results are not those of `wanted`. No test on it can tell.
-fn hides_function(f: &Frame, known: &Type, wanted: &Type) -> bool {
+pub fn hides_function(f: &Frame, known: &Type, wanted: &Type) -> bool {
     let wanted = representation::functions_in(f.spec, wanted);
     let fits = |known: &Type| {
         let Type::Function { signature, .. } = known else { return false };

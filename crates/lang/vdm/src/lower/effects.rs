@@ -76,6 +76,8 @@ pub struct Effects<'a> {
     pub in_construction: Set<DefinitionId>,
     /// The classes that some `new` names.
     pub instantiated: Set<ModuleId>,
+    /// See [`parametricity`](super::parametricity).
+    pub inspecting: Set<DefinitionId>,
     pub sharing: Sharing<'a>,
 }
 
@@ -177,6 +179,7 @@ impl<'a> Effects<'a> {
             written: Set::default(),
             in_construction: Set::default(),
             instantiated: Set::default(),
+            inspecting: super::parametricity::inspecting(spec),
             sharing: Sharing::new(spec),
         };
         for id in ids() {
@@ -244,7 +247,8 @@ impl<'a> Effects<'a> {
         let (mut effect, callees) = body(spec, id).map(|body| self.direct(definition.module, body)).unwrap_or_default();
         if let DefinitionKind::Operation(operation) | DefinitionKind::Constructor(operation) = &definition.kind {
             let is_implicit = body(spec, id).is_none() && !is_abstract(spec, id);
-            if is_implicit && spec.module(definition.module).is_library {
+            if is_implicit && (spec.module(definition.module).is_embedded || super::library::native(spec, id).is_some())
+            {
                 effect.acts = !super::library::is_function(spec, id);
             } else if is_implicit && !definition.modifiers.is_pure {
                 effect.acts = true;
@@ -277,8 +281,8 @@ impl<'a> Effects<'a> {
                                 spec.types.classes(spec.meaning(class)).into_iter().flat_map(|c| self.making(c)),
                             );
                         }
-                        ExprKind::RawObject(_) => effect.acts = true,
-                        ExprKind::LetBe(_) | ExprKind::Time => effect.is_loose = true,
+                        ExprKind::RawObject(_) | ExprKind::Time => effect.acts = true,
+                        ExprKind::LetBe(_) => effect.is_loose = true,
                         _ => {}
                     }
                 }

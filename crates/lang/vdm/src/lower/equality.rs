@@ -2,7 +2,7 @@
 
 use verif_ir::{Binder, Duty, Interface, Op, Procedure, ProcedureId, Term, Type as Sort, Value, Var};
 
-use super::frame::{Frame, Scope, call};
+use super::frame::{Frame, Scope, Site, call};
 use super::output::{Job, Output};
 use super::terms::{self, all, any, coerce};
 use super::{membership, record, representation};
@@ -160,5 +160,32 @@ pub fn common(f: &Frame, a: &Type, b: &Type) -> Type {
         _ if is_custom(spec, a) && (spec.types.is_subtype(b, a) || opens_to(a, b)) => a.clone(),
         _ if is_custom(spec, b) && (spec.types.is_subtype(a, b) || opens_to(b, a)) => b.clone(),
         _ => Type::union([a.clone(), b.clone()]),
+    }
+}
+
+/// A value that has come to be of `wanted`, whose `eq` clauses may make one element of several in a set.
+pub fn adopt(f: &mut Frame, value: Term, known: &Type, wanted: &Type, site: Site) -> Term {
+    let spec = f.spec;
+    if !f.out.representation.has_named_equality
+        || value.as_const().is_some_and(|constant| constant.content().parts().is_empty())
+    {
+        return value;
+    }
+    let had = representation::ingredients(spec, known);
+    let is_new =
+        |ty: &&Type| matches!(ty, Type::Named(id) if spec.types.declared(*id).has_equality) && !had.contains(*ty);
+    let merges = |ty: &&Type| match ty {
+        Type::Set { element: key, .. } | Type::Map { from: key, .. } => {
+            representation::ingredients(spec, key).iter().any(is_new)
+        }
+        _ => false,
+    };
+    match (Vec::from_iter(representation::ingredients(spec, wanted).into_iter().filter(merges)).as_slice(), value.ty())
+    {
+        ([], _) => value,
+        ([set @ Type::Set { element, .. }], Sort::Set(_)) if spec.types.alternatives(wanted) == [*set] => {
+            distinct(f, value, element)
+        }
+        _ => f.unmodelled("a collection whose keys gain an equality of their own", site, value.ty().clone()),
     }
 }

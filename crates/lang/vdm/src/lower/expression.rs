@@ -73,7 +73,10 @@ fn form<'a>(f: &mut Frame<'_, 'a>, expr: &'a Expr, sort: &Sort) -> Term {
         Lambda(binds, body) => closure::lambda(f, binds, body),
         Is(operand, ty) => {
             let operand = Operand::of(f, operand).shared(f);
-            membership::test(f, &operand.term, &operand.ty, spec.meaning(ty))
+            match conversion::hides_function(f, &operand.ty, spec.meaning(ty)) {
+                true => f.unmodelled("a test of the type of a function", Site::of(expr), Sort::Bool),
+                false => membership::test(f, &operand.term, &operand.ty, spec.meaning(ty)),
+            }
         }
         Narrow(operand, ty) => narrow(f, operand, spec.meaning(ty)),
         Precondition(function, args) => call::precondition(f, expr, function, args),

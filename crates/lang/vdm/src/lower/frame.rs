@@ -53,7 +53,7 @@ pub struct Scope {
 
 impl Scope {
     pub fn of(out: &Output, owner: DefinitionId) -> Scope {
-        let is_trusted = out.spec.module(out.spec.definition(owner).module).is_library && !out.is_for_run;
+        let is_trusted = out.spec.module(out.spec.definition(owner).module).is_embedded && !out.is_for_run;
         Scope { owner: Some(owner), name: out.qualified(owner), is_trusted, ..Scope::default() }
     }
 }

@@ -190,7 +190,9 @@ fn class_name(object: &Value) -> Option<Value> {
 /// Writes to the console, or to the file that the first of `file` names, in the way that the last says.
 fn output(mode: Mode, file: Option<&[Value]>, content: impl FnOnce() -> String) -> Option<Value> {
     let written = match file.map(|args| (text(&args[0]), args[2].content())).filter(|file| !file.0.is_empty()) {
-        _ if mode == Mode::Checking => Ok(()),
+        // Writing a file may fail, so no one result can stand for it.
+        Some(_) if mode == Mode::Checking => return None,
+        None if mode == Mode::Checking => Ok(()),
         None => std::io::stdout().write_all(content().as_bytes()),
         Some((path, way)) => {
             let appends = *way == Value::Quote("append".into());

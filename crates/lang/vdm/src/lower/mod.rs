@@ -29,6 +29,7 @@ mod number;
 mod object;
 mod order;
 mod output;
+mod parametricity;
 mod pattern;
 mod record;
 mod representation;

@@ -114,7 +114,12 @@ fn power(f: &mut Frame, expr: &Expr, operands: [Term; 2], kinds: [Basic; 2], [x,
         }
         _ => {
             let raise = |n: &[Value], mode| real_power(&n[0].as_rational()?, &n[1].as_rational()?, mode);
-            let value = f.evaluate(terms::foreign("**", Sort::Real, vec![base.clone(), exponent], raise));
+            let value = f.evaluate(terms::foreign(
+                "**",
+                Sort::Real,
+                [&base, &exponent].map(|n| coerce(n, &Sort::Real)).into(),
+                raise,
+            ));
             let is_positive = |n: &Term| terms::below(&terms::number(0, n), n);
             f.know(terms::implies(&is_positive(&base), is_positive(&value)));
             f.know(terms::implies(&is_natural(&base), is_natural(&value)));

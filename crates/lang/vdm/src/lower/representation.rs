@@ -29,6 +29,8 @@ pub struct Representation<'a> {
     spec: &'a Specification,
     recursive: FxHashSet<DefinitionId>,
     sorts: FxHashMap<Type, Sort>,
+    /// Whether a type that is no record has an `eq` clause.
+    pub has_named_equality: bool,
     /// The [`layout`] of each record.
     pub layouts: FxHashMap<DefinitionId, Arc<[Name]>>,
 }
@@ -95,7 +97,15 @@ impl<'a> Representation<'a> {
         }
         let cycles =
             kosaraju_scc(&graph).into_iter().filter(|ids| ids.len() > 1 || graph.contains_edge(ids[0], ids[0]));
-        Representation { spec, recursive: cycles.flatten().collect(), sorts: FxHashMap::default(), layouts }
+        let has_named_equality =
+            spec.types.declared.values().any(|it| it.has_equality && matches!(it.shape, Shape::Alias(_)));
+        Representation {
+            spec,
+            has_named_equality,
+            recursive: cycles.flatten().collect(),
+            sorts: FxHashMap::default(),
+            layouts,
+        }
     }
 
     pub fn is_recursive(&self, id: DefinitionId) -> bool {

@@ -11,7 +11,7 @@ const MOST_INSTANCES: usize = 64;
 
 pub fn add(out: &mut Output) {
     let spec = out.spec;
-    for class in spec.module_ids().filter(|&module| !spec.module(module).is_library) {
+    for class in spec.module_ids().filter(|&module| !spec.module(module).is_embedded) {
         let own = &spec.module(class).definitions;
         let is_constructor = |id: &DefinitionId| matches!(spec.definition(*id).kind, DefinitionKind::Constructor(_));
         let has_state = || !object::variables(spec, class).is_empty() || !object::clauses(spec, class).is_empty();

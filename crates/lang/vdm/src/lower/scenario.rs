@@ -29,7 +29,7 @@ pub fn operations(spec: &Specification, module: ModuleId) -> Vec<DefinitionId> {
         matches!(definition.kind, DefinitionKind::Operation(_))
             && definition.modifiers.access == Access::Public
             && definition.modifiers.is_static != object::is_class(spec, module)
-            && !spec.module(definition.module).is_library
+            && !spec.module(definition.module).is_embedded
             && effects::body(spec, id).is_some()
             && spec.dispatch(module, id) == id
     };
@@ -38,7 +38,7 @@ pub fn operations(spec: &Specification, module: ModuleId) -> Vec<DefinitionId> {
 
 pub fn openings(spec: &Specification, module: ModuleId) -> Vec<Opening> {
     let own = spec.module(module);
-    if own.is_library || own.is_abstract || operations(spec, module).is_empty() {
+    if own.is_embedded || own.is_abstract || operations(spec, module).is_empty() {
         return Vec::new();
     }
     if !object::is_class(spec, module) {

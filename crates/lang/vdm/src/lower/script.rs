@@ -34,7 +34,7 @@ fn is_shown(spec: &Specification, id: DefinitionId) -> bool {
     let definition = spec.definition(id);
     matches!(definition.kind, DefinitionKind::State(..) | DefinitionKind::InstanceVariable(_))
         && definition.modifiers.is_static
-        && !spec.module(definition.module).is_library
+        && !spec.module(definition.module).is_embedded
 }
 
 /// The procedure of [`Job::Expression`].

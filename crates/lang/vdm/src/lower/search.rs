@@ -7,7 +7,7 @@ use verif_ir::{Binder, Op, Quantifier, Term, Type as Sort, Var};
 use super::conversion::{Operand, condition};
 use super::frame::{Fragment, Frame};
 use super::terms::{self, apply, truth};
-use super::{loops, membership, pattern, shapes};
+use super::{loops, membership, parametricity, pattern, shapes};
 use crate::checked::BinderId;
 use crate::syntax::{Bind, Domain, Expr, Pattern};
 use crate::types::Type;
@@ -159,7 +159,13 @@ impl<'f, 'a> Search<'_, 'f, 'a> {
                 Goal::Any(pattern, ty) => {
                     let sort = f.out.sort(&ty);
                     let var = self.element(f, pattern, &ty, sort);
-                    self.pending.push(Goal::Test(membership::typing(f.out, &var, &ty)));
+                    let actual = f.actual(&ty);
+                    let (known, exact) = (membership::typing(f.out, &var, &actual), parametricity::is_open(&actual));
+                    self.pending.push(Goal::Test(if exact {
+                        membership::outline(f.out, &var, &Type::Any, &actual)
+                    } else {
+                        known
+                    }));
                     f.scope.context.push(var.term());
                     let quantifier = if let Join::All = self.join { Quantifier::Forall } else { Quantifier::Exists };
                     let body = f.term(|f| self.go(f));

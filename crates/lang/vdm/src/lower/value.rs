@@ -35,7 +35,7 @@ pub fn read(f: &mut Frame, id: DefinitionId, binder: BinderId) -> Term {
     {
         return expression::literal(literal);
     }
-    let packed = match f.out.effects.is_effectful(id) {
+    let packed = match !state::has_plain_start(f.out, id) {
         true => f.out.slot(id).var.term(),
         false => {
             let sort = f.out.sort(&packed_type(spec, id));

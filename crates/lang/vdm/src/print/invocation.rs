@@ -137,6 +137,8 @@ impl Script<'_> {
                 (self.application(origin, instance, Some(*clause), texts, args), true)
             }
             Job::New(class, constructor) => (self.construction(*class, *constructor, texts), true),
+            // What it reads has its value from the initialisation, and not from a test.
+            Job::Initial(_) if !origin.captured.is_empty() => return None,
             Job::Initial(id) => {
                 let definition = spec.definition(*id);
                 let name = match definition.kind {

@@ -78,7 +78,7 @@ impl Notation for Printer {
 
     fn scopes(&self) -> Vec<Scope> {
         let spec = &self.spec;
-        let scopes = spec.modules.iter().filter(|module| !module.is_library).map(|module| {
+        let scopes = spec.modules.iter().filter(|module| !module.is_embedded).map(|module| {
             let own = || module.definitions.iter().map(|&id| spec.definition(id));
             let spans = own().map(|definition| definition.span).chain([module.span]).collect();
             Scope {

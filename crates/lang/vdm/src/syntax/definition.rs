@@ -26,6 +26,8 @@ pub struct Module {
     pub exports: Option<Vec<Signature>>,
     pub items: Vec<Item>,
     pub annotations: Annotations,
+    /// It is one of verif's own libraries.
+    pub is_embedded: bool,
 }
 
 impl Module {
@@ -38,6 +40,7 @@ impl Module {
             imports: Vec::new(),
             exports: None,
             items: Vec::new(),
+            is_embedded: false,
             annotations: Annotations::default(),
         }
     }
