@@ -13,6 +13,9 @@ const MOST_STEPS: u64 = 4_000_000;
 /// What an attempt costs beside its steps.
 const STEPS_PER_ATTEMPT: u64 = 500;
 
+/// An attempt also costs a step for each part, up to this many: a choice that is repeated is one value.
+const MOST_CHARGED: u64 = 10_000;
+
 /// Only so many values are also tried in pairs.
 const MOST_PAIRED: usize = 8;
 
@@ -40,10 +43,17 @@ fn size(slots: &Slots) -> Size {
 /// A run that breaks the same obligation, and is no larger.
 pub fn shrink(failure: FailedRun, machine: &Machine, datatypes: &Datatypes, deadline: Deadline) -> FailedRun {
     let inputs = failure.inputs().len() + failure.cells().len();
-    let mut shrinker =
-        Shrinker { machine, datatypes, deadline, left: MOST_STEPS, slots: slots(&failure), best: failure };
+    let mut shrinker = Shrinker {
+        machine,
+        datatypes,
+        deadline,
+        left: MOST_STEPS,
+        size: size(&slots(&failure)),
+        slots: slots(&failure),
+        best: failure,
+    };
     loop {
-        let before = size(&shrinker.slots);
+        let before = shrinker.size.clone();
         shrinker.attempt(|slots| {
             slots.iter_mut().for_each(|(value, _)| *value = datatypes.simplest(&value.ty()).unwrap_or(value.clone()))
         });
@@ -63,7 +73,7 @@ pub fn shrink(failure: FailedRun, machine: &Machine, datatypes: &Datatypes, dead
         for places in (0..count).map(|i| vec![i]).chain(pairs).chain([Vec::from_iter(0..count)]) {
             shrinker.approach_zero(&places);
         }
-        if size(&shrinker.slots) == before {
+        if shrinker.size == before {
             return shrinker.best;
         }
     }
@@ -76,6 +86,7 @@ struct Shrinker<'a> {
     left: u64,
     best: FailedRun,
     slots: Slots,
+    size: Size,
 }
 
 impl Shrinker<'_> {
@@ -95,14 +106,17 @@ impl Shrinker<'_> {
         let script = Script { choices, ..Script::new(inputs, cells) };
         let limits = Limits { steps: self.left.min(2 * self.best.steps() + 1_000), deadline: self.deadline };
         let run = script.run(self.machine, self.datatypes, limits);
-        self.left = self.left.saturating_sub(run.steps + STEPS_PER_ATTEMPT + 10 * self.slots.len() as u64);
+        self.left = self.left.saturating_sub(
+            run.steps + STEPS_PER_ATTEMPT + 10 * self.slots.len() as u64 + self.size.parts.min(MOST_CHARGED),
+        );
         match run.outcome {
             Outcome::Failed(failure)
                 if failure.obligation() == self.best.obligation()
-                    && size(&slots(&failure)) < size(&self.slots)
+                    && size(&slots(&failure)) < self.size
                     && Domain::new(self.machine, &script.cells).is_passable(&script.inputs) =>
             {
                 (self.slots, self.best) = (slots(&failure), failure);
+                self.size = size(&self.slots);
                 true
             }
             _ => false,

@@ -5,7 +5,7 @@ use verif_ir::{FunctionBody, IBig, RBig, Value};
 /// Smaller is better: the number of parts, then the size of the numbers, then the number of negative ones.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Size {
-    parts: u64,
+    pub parts: u64,
     magnitude: IBig,
     negative: usize,
 }

@@ -26,7 +26,10 @@ pub fn shape(out: &mut Output, ty: &Type) -> Shape {
         Type::Basic(Basic::Nat) => Shape::AtLeast(0),
         Type::Basic(Basic::Token) => {
             let text = Shape::Seq(Box::new(Shape::Of(Sort::Char)));
-            record([(TOKEN.into(), Shape::Union(vec![Shape::Parameter, Shape::Parameter, text]))])
+            record([(
+                TOKEN.into(),
+                Shape::Union(vec![Shape::Parameter, Shape::Parameter, text, Shape::Of(Sort::Quote)]),
+            )])
         }
         Type::Basic(_) => Shape::Of(out.sort(ty)),
         Type::Quote(name) => Shape::Constant(Value::Quote(name.as_str().into())),

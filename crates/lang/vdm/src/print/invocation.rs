@@ -209,7 +209,7 @@ impl Script<'_> {
         };
         let mut family =
             spec.types.ancestors(definition.module).iter().flat_map(|&class| &spec.module(class).definitions);
-        if texts.is_empty() || !family.any(|&other| is_twin(other)) {
+        if texts.is_empty() || spec.dialect == crate::Dialect::Sl || !family.any(|&other| is_twin(other)) {
             return (String::new(), texts);
         }
         let heading = lower::heading(spec, id, None);
