@@ -4,7 +4,8 @@ use verif_ir::{Map, Op, Term};
 use verif_source::Span;
 
 use super::conversion::Operand;
-use super::frame::{Frame, Site};
+use super::frame::Frame;
+use super::scope::Site;
 use super::terms::{self, apply, coerce, truth};
 use super::{collection, map, object, record, state};
 use crate::checked::{BinderId, DefinitionId, DefinitionKind, Resolution};

@@ -3,9 +3,10 @@
 use verif_ir::{Term, Type as Sort};
 
 use super::conversion::{self, Operand};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::{Instance, Job};
 use super::pattern::{self, Attempt};
+use super::scope::Site;
 use super::search::{self, Goal, Join};
 use super::terms::{self, apply, truth};
 use super::{collection, membership};

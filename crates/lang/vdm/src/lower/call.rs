@@ -3,8 +3,9 @@
 use verif_ir::{Duty, Recursion, Term, Termination, Type as Sort};
 
 use super::conversion::{self, Operand};
-use super::frame::{Frame, Site, call};
+use super::frame::{Frame, call};
 use super::output::{Instance, Job};
+use super::scope::Site;
 use super::terms::{self, coerce};
 use super::{closure, collection, completion, map, object, order, representation, signature, threads};
 use crate::checked::{DefinitionId, DefinitionKind, Derived, ModuleId, Resolution};

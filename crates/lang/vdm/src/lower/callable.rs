@@ -4,12 +4,13 @@ use verif_ir::{Duty, Interface, Postcondition, Procedure, ProcedureId, Term, Tru
 
 use super::completion::{self, Outcome};
 use super::conversion::Operand;
-use super::frame::{Frame, Scope, Site};
+use super::frame::Frame;
 use super::output::{Instance, Output};
 use super::pattern::{self, Attempt};
+use super::scope::{Scope, Site};
 use super::terms::{self, truth};
 use super::vocabulary::Vocabulary;
-use super::{contract, effects, library, object, signature, state, statement, threads};
+use super::{contract, library, object, outline, signature, state, statement, threads};
 use crate::checked::{DefinitionId, DefinitionKind, Derived};
 use crate::statement as text;
 use crate::syntax::{Expr, Node, Stmt};
@@ -97,7 +98,7 @@ pub fn procedure(out: &mut Output, procedure: ProcedureId, instance: &Instance) 
     let is_constructor = matches!(definition.kind, DefinitionKind::Constructor(_));
     interface.is_hidden = contract::is_hidden(&f, instance) || is_constructor;
     clauses(&mut f, instance, &inputs, &mut interface, &outcome);
-    let Some(body) = effects::body(spec, id) else { return bodiless(f, id, inputs, interface, &outcome) };
+    let Some(body) = outline::body(spec, id) else { return bodiless(f, id, inputs, interface, &outcome) };
     interface.shows_body = true;
     if let (Type::Function { total: true, .. }, Node::Expr(body)) = (&definition.ty, body) {
         contract::totality(&mut f, definition.at, body, &result);
@@ -155,7 +156,7 @@ pub fn clauses(f: &mut Frame, instance: &Instance, inputs: &[Var], interface: &m
         interface.contract.requires.push(contract::precondition(f, instance, &operands));
     }
     let Some(post) = signature::post(spec, id) else { return };
-    let body = effects::body(spec, id);
+    let body = outline::body(spec, id);
     let duty = match body {
         None => Duty::Assume,
         Some(Node::Expr(body)) => {

@@ -6,10 +6,11 @@ use verif_ir::{Duty, Interface, ObligationId, Op, Term, Type as Sort, Var};
 
 use super::call::{self, Target, uninstantiated};
 use super::conversion::{self, Operand};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::Job;
 use super::pattern::{self, Attempt};
 use super::representation::{APPLY, PRE, TOTAL, function_sort};
+use super::scope::Site;
 use super::terms::{self, coerce, truth};
 use super::{expression, membership, record, signature};
 use crate::checked::Specification;

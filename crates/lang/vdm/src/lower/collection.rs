@@ -3,7 +3,8 @@
 use verif_ir::{Binder, Op, Term, Type as Sort};
 
 use super::conversion::Operand;
-use super::frame::{Frame, Site};
+use super::frame::Frame;
+use super::scope::Site;
 use super::terms::{self, apply, coerce, over};
 use super::{equality, expression};
 use crate::syntax::{Binary, Expr, Unary};

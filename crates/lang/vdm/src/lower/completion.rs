@@ -5,8 +5,9 @@ use verif_ir::{
 };
 
 use super::effects::Effect;
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::{Job, Output};
+use super::scope::Site;
 use super::terms::{self, coerce, truth};
 use super::{object, state, threads};
 use crate::checked::{BinderId, DefinitionId};

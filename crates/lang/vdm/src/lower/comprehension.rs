@@ -4,7 +4,8 @@ use verif_ir::{Binder, Op, Term, Type as Sort, Var};
 
 use super::conversion::{self, condition};
 use super::expression::lower;
-use super::frame::{Frame, Site};
+use super::frame::Frame;
+use super::scope::Site;
 use super::search::{self, Goal, Join, search};
 use super::terms::{self, apply, coerce};
 use super::{binding, collection, equality, map, order};

@@ -3,11 +3,12 @@
 use verif_ir::{Duty, Interface, Op, Procedure, ProcedureId, Term, Type as Sort};
 
 use super::conversion::{Operand, narrow};
-use super::frame::{Frame, Scope, Site};
+use super::frame::Frame;
 use super::object::{self, READY};
 use super::output::{Job, Output};
+use super::scope::{Scope, Site};
 use super::terms::{self, apply, coerce, truth};
-use super::{callable, completion, effects, signature, state, statement, threads};
+use super::{callable, completion, outline, signature, state, statement, threads};
 use crate::checked::{DefinitionId, ModuleId, Resolution};
 use crate::statement::{self as text, Moment};
 use crate::syntax::{Expr, ExprKind, Node, Stmt};
@@ -88,7 +89,7 @@ pub fn procedure(out: &mut Output, id: ProcedureId, class: ModuleId, constructor
             ..Scope::default()
         },
     };
-    let last_clause = effects::members(spec, class).filter(|id| object::clauses(spec, class).contains(id)).last();
+    let last_clause = outline::members(spec, class).filter(|id| object::clauses(spec, class).contains(id)).last();
     let at = constructor.or(last_clause).map_or(module.span, |id| spec.definition(id).at);
     let mut f = Frame::new(out, id, scope, at);
     let effect = f.out.effects.of_new(class, constructor);
@@ -115,7 +116,7 @@ pub fn procedure(out: &mut Output, id: ProcedureId, class: ModuleId, constructor
         let mut stmt = None;
         if let Some(constructor) = constructor {
             callable::bind(f, constructor, &inputs);
-            stmt = if let Some(Node::Stmt(stmt)) = effects::body(spec, constructor) { Some(stmt) } else { None };
+            stmt = if let Some(Node::Stmt(stmt)) = outline::body(spec, constructor) { Some(stmt) } else { None };
             if stmt.is_none() && !module.is_library {
                 return implicit(f, constructor, &inputs, &made, at.into());
             }
@@ -128,14 +129,14 @@ pub fn procedure(out: &mut Output, id: ProcedureId, class: ModuleId, constructor
 fn initialise(f: &mut Frame, class: ModuleId, made: &Term, site: Site) {
     let spec = f.spec;
     for variable in object::variables(spec, class) {
-        if let Some(Node::Expr(initial)) = effects::body(spec, variable) {
+        if let Some(Node::Expr(initial)) = outline::body(spec, variable) {
             f.copies_reads = true;
             let value = f.within(variable, |f| narrow(f, initial, &spec.definition(variable).ty));
             state::write(f, variable, Some(made), &value, site);
         }
     }
     for id in
-        spec.types.ancestors(class)[1..].iter().rev().filter_map(|&owner| effects::default_constructor(spec, owner))
+        spec.types.ancestors(class)[1..].iter().rev().filter_map(|&owner| outline::default_constructor(spec, owner))
     {
         call_constructor(f, id, vec![made.clone()], site);
     }

@@ -3,7 +3,8 @@
 
 use verif_ir::Term;
 
-use super::frame::{Frame, Site};
+use super::frame::Frame;
+use super::scope::Site;
 use super::terms::coerce;
 use super::{closure, equality, expression, membership, representation};
 use crate::syntax::Expr;

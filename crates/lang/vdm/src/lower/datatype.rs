@@ -3,8 +3,9 @@
 use verif_ir::{Existence, Interface, Procedure, ProcedureId, Term, Var};
 
 use super::conversion::{Operand, condition};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::{Job, Output};
+use super::scope::Site;
 use super::terms::{self, all, any, implies, not};
 use super::{call, contract, equality, order, pattern, signature};
 use crate::checked::{DefinitionId, DefinitionKind, Derived, Specification};

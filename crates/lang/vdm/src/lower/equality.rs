@@ -2,8 +2,9 @@
 
 use verif_ir::{Binder, Duty, Interface, Op, Procedure, ProcedureId, Term, Type as Sort, Value, Var};
 
-use super::frame::{Frame, Scope, Site, call};
+use super::frame::{Frame, call};
 use super::output::{Job, Output};
+use super::scope::{Scope, Site};
 use super::terms::{self, all, any, coerce};
 use super::{membership, record, representation};
 use crate::checked::{Derived, Specification};

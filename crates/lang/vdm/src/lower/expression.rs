@@ -3,8 +3,9 @@
 use verif_ir::{Op, Term, Type as Sort, Value};
 
 use super::conversion::{self, Operand, condition, narrow};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::representation::TOKEN;
+use super::scope::Site;
 use super::terms::{self, coerce, truth};
 use super::{binding, call, closure, collection, comprehension, equality, membership, number, object, order};
 use super::{record, state, threads};

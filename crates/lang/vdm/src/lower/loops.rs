@@ -4,8 +4,9 @@ use verif_ir::{self as ir, Block, LoopId, Op, Recursion, Statement, StatementKin
 
 use super::completion::{self, Way};
 use super::conversion::{self, Operand, condition};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::pattern::Attempt;
+use super::scope::Site;
 use super::terms::{self, apply, at_most, coerce};
 use super::vocabulary::{LoopSite, Vocabulary};
 use super::{binding, call, number, object, pattern, state, statement, threads};

@@ -4,8 +4,9 @@ use verif_ir::{Binder, Duty, Interface, Op, Procedure, ProcedureId, Set, Term, T
 
 use super::collection::{self, set_element};
 use super::conversion::Operand;
-use super::frame::{Frame, Scope, Site, call};
+use super::frame::{Frame, call};
 use super::output::{Job, Output};
+use super::scope::{Scope, Site};
 use super::terms::{self, apply, coerce, domain, lookup, over};
 use super::{equality, expression, membership};
 use crate::syntax::{Binary, Expr, Unary};

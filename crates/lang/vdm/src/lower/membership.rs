@@ -2,9 +2,10 @@
 
 use verif_ir::{Binder, Duty, Interface, Op, Procedure, ProcedureId, Tag, Term, Type as Sort, Var};
 
-use super::frame::{Frame, Scope, call};
+use super::frame::{Frame, call};
 use super::output::{Job, Output};
 use super::representation::{TOKEN, TOTAL, function_sort};
+use super::scope::Scope;
 use super::terms::{self, all, any, coerce, truth};
 use super::{equality, object, record};
 use crate::checked::{DefinitionId, Derived};

@@ -28,6 +28,7 @@ mod membership;
 mod number;
 mod object;
 mod order;
+mod outline;
 mod output;
 mod parametricity;
 mod pattern;
@@ -36,6 +37,8 @@ mod representation;
 mod roots;
 mod satisfiability;
 mod scenario;
+mod schedule;
+mod scope;
 mod script;
 mod search;
 mod shapes;
@@ -166,6 +169,7 @@ fn lower(out: &mut Output, id: ProcedureId, job: &Job) -> Procedure {
         Job::Interference(exposure) => threads::interference(out, id, *exposure),
         Job::Expression { shows_state } => script::expression(out, id, *shows_state),
         Job::Scenario(module, opening) => scenario::procedure(out, id, *module, *opening),
+        Job::Spawned(inner) => schedule::spawned(out, id, inner),
         Job::Main => script::main(out, id),
         Job::Closure(_) | Job::Repetition(_) => unreachable!("a function value is lowered where it stands"),
     }

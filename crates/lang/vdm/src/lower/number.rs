@@ -4,7 +4,8 @@ use dashu::base::{BitTest, NthRoot, UnsignedAbs};
 use verif_ir::{IBig, Mode, Op, RBig, Term, Type as Sort, Value};
 
 use super::conversion::{self, Operand};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
+use super::scope::Site;
 use super::terms::{self, apply, at_most, coerce, ite};
 use crate::syntax::{Basic, Binary, Expr, Unary};
 use crate::types::Type;

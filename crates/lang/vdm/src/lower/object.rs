@@ -6,11 +6,12 @@ use verif_ir::{Interface, Map, Name, Op, Procedure, ProcedureId, Set, Shape, Tag
 
 use super::call::{self, Target};
 use super::conversion::{self, Operand};
-use super::frame::{Frame, Scope, Site};
+use super::frame::Frame;
 use super::output::{Job, Output};
 use super::representation::{CLASS, OBJECT, object_sort};
+use super::scope::{Scope, Site};
 use super::terms::{self, apply, coerce, truth};
-use super::{closure, effects, membership, shapes, state, value};
+use super::{closure, effects, membership, outline, shapes, state, value};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution, Specification};
 use crate::syntax::{Expr, ExprKind, ModuleKind, Node};
 use crate::types::Type;
@@ -45,7 +46,7 @@ pub fn variables(spec: &Specification, class: ModuleId) -> Vec<DefinitionId> {
         matches!(spec.definition(*id).kind, DefinitionKind::InstanceVariable(_))
             && !spec.definition(*id).modifiers.is_static
     };
-    effects::members(spec, class).filter(is_variable).collect()
+    outline::members(spec, class).filter(is_variable).collect()
 }
 
 pub fn field(spec: &Specification, variable: DefinitionId) -> Name {
@@ -218,7 +219,7 @@ pub fn clause_procedure(out: &mut Output, id: ProcedureId, clause: DefinitionId)
     }
     let looks_beyond = |node| {
         let Node::Expr(expr) = node else { return false };
-        effects::resolutions(spec, expr).into_iter().any(|name| match name {
+        outline::resolutions(spec, expr).into_iter().any(|name| match name {
             Resolution::Variable(id) => spec.definition(id).modifiers.is_static || !spec.members(expr).is_empty(),
             Resolution::Callable(id) => super::signature::operation(spec, id).is_some(),
             _ => false,

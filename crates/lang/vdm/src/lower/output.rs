@@ -10,9 +10,10 @@ use verif_ir::{
 use verif_source::Span;
 
 use super::effects::Effects;
-use super::frame::Scope;
 use super::representation::Representation;
 use super::scenario::Opening;
+use super::schedule::Register;
+use super::scope::Scope;
 use super::sharing::Exposure;
 use super::vocabulary::{LoopSite, Vocabulary};
 use crate::checked::{DefinitionId, Derived, ModuleId, Specification};
@@ -65,6 +66,8 @@ pub enum Job {
     Law(DefinitionId, &'static str),
     /// What a function value runs. The number only tells it from others.
     Closure(usize),
+    /// Runs this as a new thread.
+    Spawned(Box<Job>),
     Scenario(ModuleId, Opening),
     /// Applies a function a given number of times. The number only tells it from others.
     Repetition(usize),
@@ -110,8 +113,7 @@ pub struct Output<'a> {
     /// The slots, the heap, and what `dcl` declares.
     pub assignable: FxHashSet<Var>,
     pub heap: Option<Global>,
-    /// The time, in a run.
-    pub clock: Option<Global>,
+    pub registers: Map<Register, Global>,
     pub values: Arc<Values>,
     /// The last number that was given to a label or a choice.
     pub serial: usize,
@@ -143,7 +145,7 @@ impl<'a> Output<'a> {
             slots,
             assignable,
             heap,
-            clock: None,
+            registers: Map::default(),
             loops: Map::default(),
             contracts: Map::default(),
             values,
@@ -193,16 +195,22 @@ impl<'a> Output<'a> {
         self.heap.clone().expect("the heap has been made")
     }
 
-    pub fn clock(&mut self) -> Global {
-        if self.clock.is_none() {
-            self.clock = Some(self.global(Var::new("", Sort::Int)));
+    pub fn register(&mut self, register: Register) -> Var {
+        if !self.registers.contains_key(&register) {
+            let global = self.global(Var::new("", register.sort()));
+            self.registers.insert(register, global);
         }
-        self.clock.clone().expect("the clock has been made")
+        self.registers[&register].var.clone()
     }
 
     /// What every effectful procedure sees. Slots are passed in and out, but for a run, whose threads share them.
     pub fn globals(&self) -> Vec<Global> {
-        self.heap.iter().chain(&self.clock).chain(self.slots.values().filter(|_| self.is_for_run)).cloned().collect()
+        self.heap
+            .iter()
+            .chain(self.registers.values())
+            .chain(self.slots.values().filter(|_| self.is_for_run))
+            .cloned()
+            .collect()
     }
 
     pub fn number(&mut self) -> usize {

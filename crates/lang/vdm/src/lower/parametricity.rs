@@ -3,7 +3,7 @@
 
 use verif_ir::Set;
 
-use super::{effects, representation};
+use super::{outline, representation};
 use crate::checked::{DefinitionId, Resolution, Specification};
 use crate::syntax::{Bind, Domain, Expr, ExprKind, Node};
 use crate::types::Type;
@@ -32,12 +32,12 @@ pub fn inspecting(spec: &Specification) -> Set<DefinitionId> {
     for id in spec.definition_ids().filter(|&id| !spec.definition(id).type_parameters.is_empty()) {
         let Some(function) = spec.definition(id).kind.function() else { continue };
         // With no body, it may give different results at different types.
-        found.extend(effects::body(spec, id).is_none().then_some(id));
+        found.extend(outline::body(spec, id).is_none().then_some(id));
         let texts = [&function.body, &function.pre, &function.post, &function.measure].into_iter().flatten();
         for node in texts.flat_map(|text| Node::Expr(text).descendants()) {
             let Node::Expr(expr) = node else { continue };
             found.extend(inspects(spec, expr).then_some(id));
-            let callees = effects::resolutions(spec, expr).into_iter().filter_map(Resolution::definition);
+            let callees = outline::resolutions(spec, expr).into_iter().filter_map(Resolution::definition);
             calls.extend(callees.filter(|_| spec.type_arguments(expr).iter().any(is_open)).map(|callee| (callee, id)));
         }
     }

@@ -3,7 +3,8 @@
 use verif_ir::{Op, Set, Term, Type as Sort, Var};
 
 use super::conversion::Operand;
-use super::frame::{Frame, Site};
+use super::frame::Frame;
+use super::scope::Site;
 use super::search::{self, Goal};
 use super::terms::{self, apply, coerce, length};
 use super::{collection, equality, expression, map, membership, record, state};

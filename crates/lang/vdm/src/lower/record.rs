@@ -3,8 +3,9 @@
 use verif_ir::{Op, Tag, Term, Type as Sort};
 
 use super::conversion::{self, Operand};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::Output;
+use super::scope::Site;
 use super::terms::{self, coerce};
 use super::{membership, object};
 use crate::checked::DefinitionId;

@@ -2,9 +2,10 @@
 
 use verif_ir::{Existence, Interface, Procedure, ProcedureId, Quantifier, Set, Term, Var};
 
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::{Instance, Output};
-use super::{callable, contract, conversion, effects, pattern, signature, state, terms};
+use super::scope::Site;
+use super::{callable, contract, conversion, outline, pattern, signature, state, terms};
 use crate::checked::{DefinitionId, Derived};
 use crate::statement;
 use crate::syntax::{Contract, Stmt};
@@ -60,7 +61,7 @@ pub fn relation(out: &mut Output, procedure: ProcedureId, id: DefinitionId, is_c
         Vec::from_iter(names.iter().map(|name| f.out.variable(pattern::name(name), spec.matched_type(name))));
     results.extend((names.is_empty() && ty != Type::Void).then(|| f.out.variable("RESULT", &ty)));
     let frame = signature::contract(spec, id).filter(|_| !definition.modifiers.is_pure);
-    let mut variables = frame.map_or(Vec::new(), |contract| effects::framed(spec, definition.module, contract));
+    let mut variables = frame.map_or(Vec::new(), |contract| outline::framed(spec, definition.module, contract));
     variables.retain(|&variable| f.scope.object.is_some() || state::slot_of(f.out, variable).is_some());
     let values = new_values(&mut f, &variables);
     inputs.extend(results.iter().chain(&values).cloned());
@@ -96,7 +97,7 @@ pub fn specification<'a>(f: &mut Frame<'_, 'a>, stmt: &Stmt, contract: &'a Contr
         let holds = contract::conditions(f, contract);
         f.require("specification precondition", pre.span.into(), holds, statement::expression(f.spec, pre));
     }
-    let variables = effects::framed(f.spec, f.module(), contract);
+    let variables = outline::framed(f.spec, f.module(), contract);
     let (vars, text) = (
         new_values(f, &variables),
         contract.post.as_ref().map_or("true".into(), |post| statement::expression(f.spec, post)),

@@ -4,9 +4,11 @@
 use verif_ir::{Duty, Interface, Procedure, ProcedureId, Term, Trust};
 
 use super::conversion::narrow;
-use super::effects::{self, Effect};
-use super::frame::{Frame, Scope, Site};
+use super::effects::Effect;
+use super::frame::Frame;
+use super::outline;
 use super::output::{Job, Output};
+use super::scope::{Scope, Site};
 use super::terms::{self, coerce};
 use super::{callable, completion, construction, loops, object, signature, state, value};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Specification};
@@ -30,10 +32,10 @@ pub fn operations(spec: &Specification, module: ModuleId) -> Vec<DefinitionId> {
             && definition.modifiers.access == Access::Public
             && definition.modifiers.is_static != object::is_class(spec, module)
             && !spec.module(definition.module).is_embedded
-            && effects::body(spec, id).is_some()
+            && outline::body(spec, id).is_some()
             && spec.dispatch(module, id) == id
     };
-    effects::members(spec, module).filter(is_offered).collect()
+    outline::members(spec, module).filter(is_offered).collect()
 }
 
 pub fn openings(spec: &Specification, module: ModuleId) -> Vec<Opening> {

@@ -1,12 +1,14 @@
 //! What the command line asks to run, and the initialisation that it needs first.
 
 use rustc_hash::FxHashSet;
-use verif_ir::{Duty, Interface, Procedure, ProcedureId, Set, Term};
+use verif_ir::{Duty, Interface, Procedure, ProcedureId, Set};
 
 use super::conversion::narrow;
-use super::effects::{self, Effect};
-use super::frame::{Frame, Scope};
+use super::effects::Effect;
+use super::frame::Frame;
+use super::outline;
 use super::output::{Job, Output};
+use super::scope::Scope;
 use super::terms::{self, truth};
 use super::{capture, completion, construction, exception, expression, state, statement, value};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution, Specification};
@@ -126,7 +128,7 @@ fn starts(out: &Output) -> Vec<Start> {
         is_needed(id) || is_slot && !preset.contains(&id) && matters(out.effects.of(id))
     };
     let systems = spec.module_ids().filter(|&class| spec.module(class).kind == ModuleKind::System);
-    let systems = systems.filter_map(|class| Some((class, effects::default_constructor(spec, class)?)));
+    let systems = systems.filter_map(|class| Some((class, outline::default_constructor(spec, class)?)));
     let systems =
         systems.filter(|system| matters(out.effects.of(system.1))).map(|(class, id)| Start::System(class, id));
     spec.definition_ids().filter(is_started).map(Start::Slot).chain(systems).collect()
@@ -169,7 +171,11 @@ pub fn main(out: &mut Output, id: ProcedureId) -> Procedure {
             let (var, blank) = (f.out.slot(slot).var, value::blank(f, slot));
             f.assign(&var, &blank);
         }
-        f.out.clock.clone().iter().for_each(|clock| f.assign(&clock.var, &Term::int(0)));
+        f.out
+            .registers
+            .clone()
+            .values()
+            .for_each(|register| f.assign(&register.var, &terms::filler(register.var.ty())));
         for start in ordered {
             match start {
                 Start::System(class, constructor) => {

@@ -6,7 +6,7 @@ use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
 use verif_ir::Set;
 
-use super::effects::{self, assigned, resolutions};
+use super::outline::{self, assigned, resolutions};
 use crate::checked::{DefinitionId, DefinitionKind, Resolution, Specification};
 use crate::syntax::{Access, Binary, Counter, Expr, ExprKind, Literal, Name, Node, StmtKind, Thread};
 
@@ -50,7 +50,7 @@ pub fn exclusive(spec: &Specification, mutex: DefinitionId) -> Vec<DefinitionId>
     };
     match &definition.kind {
         DefinitionKind::Mutex(names) if names.is_empty() => {
-            effects::members(spec, definition.module).filter(is_operation).collect()
+            outline::members(spec, definition.module).filter(is_operation).collect()
         }
         DefinitionKind::Mutex(names) => named(spec, names),
         _ => Vec::new(),
@@ -111,7 +111,7 @@ impl<'a> Sharing<'a> {
         }
         for id in graph.nodes() {
             self.callers.insert(id, graph.neighbors_directed(id, Incoming).collect());
-            effects::body(spec, id).into_iter().flat_map(Node::descendants).for_each(|node| self.note_remote(node));
+            outline::body(spec, id).into_iter().flat_map(Node::descendants).for_each(|node| self.note_remote(node));
             // A constructor is taken to have finished before a thread sees its object.
             let is_constructor = matches!(spec.definition(id).kind, DefinitionKind::Constructor(_));
             for &variable in writes(id).iter().filter(|&&v| !is_constructor || spec.definition(v).modifiers.is_static) {
@@ -159,7 +159,7 @@ impl<'a> Sharing<'a> {
     /// What can change between the statements of the definition itself. A pure operation runs in one step.
     pub fn exposure(&self, id: DefinitionId) -> Exposure {
         let exposure = if self.in_threads.contains(&id) { Exposure::ToAll } else { Exposure::ToThreads };
-        let is_open = match effects::body(self.spec, id) {
+        let is_open = match outline::body(self.spec, id) {
             _ if !self.has_threads() || self.spec.definition(id).modifiers.is_pure => false,
             _ if self.is_synchronised(id) => true,
             Some(Node::Stmt(body)) => {
@@ -204,7 +204,7 @@ impl<'a> Sharing<'a> {
                 && !self.remote.contains(variable)
                 && self.writers.get(variable).is_some_and(|writers| writers.iter().all(is_harmless))
         };
-        effects::members(spec, spec.definition(id).module).filter(is_kept).collect()
+        outline::members(spec, spec.definition(id).module).filter(is_kept).collect()
     }
 
     /// Whether it runs only as part of definitions that pass the test, on their own object.

@@ -4,10 +4,11 @@
 
 use verif_ir::{Set, Term, Var};
 
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::{Job, Output};
+use super::scope::Site;
 use super::terms::{self, coerce, truth};
-use super::{effects, object, record, value};
+use super::{object, outline, record, value};
 use crate::checked::{BinderId, DefinitionId, DefinitionKind, Specification};
 use crate::syntax::Node;
 use crate::types::Type;
@@ -75,7 +76,7 @@ fn is_constant(out: &Output, id: DefinitionId) -> bool {
 pub fn has_plain_start(out: &Output, id: DefinitionId) -> bool {
     let is_plain = |initial: Node| {
         let names_variable = |node| match node {
-            Node::Expr(expr) => effects::resolutions(out.spec, expr).into_iter().any(|name| match name {
+            Node::Expr(expr) => outline::resolutions(out.spec, expr).into_iter().any(|name| match name {
                 crate::checked::Resolution::Callable(id) => super::signature::operation(out.spec, id).is_some(),
                 _ => matches!(name, crate::checked::Resolution::Variable(_)),
             }),
@@ -83,7 +84,7 @@ pub fn has_plain_start(out: &Output, id: DefinitionId) -> bool {
         };
         !initial.descendants().any(names_variable)
     };
-    let initial = effects::body(out.spec, id).or(value::first_state(out.spec, id).map(Node::Expr));
+    let initial = outline::body(out.spec, id).or(value::first_state(out.spec, id).map(Node::Expr));
     !out.effects.is_effectful(id) && initial.is_some_and(is_plain)
 }
 
@@ -139,7 +140,7 @@ pub fn read(f: &mut Frame, id: DefinitionId, object: Option<&Term>, is_old: bool
         return if f.copies_reads { f.hold(value) } else { value };
     }
     let value = f.evaluate(value);
-    if effects::body(f.spec, id).is_none() && !f.spec.types.is_subtype(&Type::Nil, &definition.ty) {
+    if outline::body(f.spec, id).is_none() && !f.spec.types.is_subtype(&Type::Nil, &definition.ty) {
         if f.out.is_for_run {
             let is_set = terms::not(&terms::has(verif_ir::Tag::Null, &value));
             f.require(

@@ -4,9 +4,10 @@ use verif_ir::{Op, StatementKind, Term, Type as Sort};
 
 use super::completion::{self, Variable, Way};
 use super::conversion::{Operand, condition, narrow};
-use super::frame::{Frame, Site};
+use super::frame::Frame;
+use super::scope::Site;
 use super::terms::{self, apply, truth};
-use super::{assignment, binding, effects, exception, expression, loops, satisfiability, threads};
+use super::{assignment, binding, exception, expression, loops, outline, satisfiability, schedule, threads};
 use crate::checked::{BinderId, DefinitionKind, Resolution, Specification};
 use crate::syntax::{Declaration, Expr, ExprKind, Literal, LoopHeader, Node, Stmt, StmtKind};
 use crate::types::Type;
@@ -32,7 +33,7 @@ fn branches(stmt: &Stmt) -> Option<Vec<&Stmt>> {
 fn returns(spec: &Specification, call: &Expr) -> bool {
     let ExprKind::Apply(callee, _) = &call.kind else { return false };
     let is_constructor = |name| matches!(name, Resolution::Callable(id) if matches!(spec.definition(id).kind, DefinitionKind::Constructor(_)));
-    *spec.type_of(call) != Type::Void && !effects::resolutions(spec, callee).into_iter().any(is_constructor)
+    *spec.type_of(call) != Type::Void && !outline::resolutions(spec, callee).into_iter().any(is_constructor)
 }
 
 /// Whether it only chooses a value to return.
@@ -165,7 +166,9 @@ fn form<'a>(f: &mut Frame<'_, 'a>, stmt: &'a Stmt) {
             let amount = narrow(f, amount, &Type::REAL);
             let amount = f.hold(amount);
             lower(f, body);
-            threads::pass(f, &amount);
+            if f.out.is_for_run && matches!(stmt.kind, Duration(..)) {
+                schedule::pass(f, &amount);
+            }
         }
         NotYetSpecified | SubclassResponsibility => {
             drop(f.unmodelled("a statement that is not given", Site::from(stmt.span), Sort::Bool))

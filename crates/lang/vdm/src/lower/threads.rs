@@ -1,20 +1,19 @@
 //! Threads, permissions and time.
 //!
 //! For proofs, the other threads are a call between statements that may change what they share. A test is the
-//! schedule in which they never get a turn. A program for a run starts them.
+//! schedule in which they never get a turn. For a run, see [`schedule`].
 
-use verif_ir::{
-    CallStatement, Callee, Duty, Interface, Name, Op, Procedure, ProcedureId, Statement, StatementKind, Term, Trust,
-    Type as Sort,
-};
+use verif_ir::{Duty, Interface, Name, Op, Procedure, ProcedureId, StatementKind, Term, Trust, Type as Sort};
 
 use super::conversion::{self, Operand, condition};
 use super::effects::Effect;
-use super::frame::{Frame, Scope, Site, Step};
+use super::frame::{Frame, Step};
 use super::output::{Instance, Job, Output};
+use super::schedule::{self, Register};
+use super::scope::{Scope, Site};
 use super::sharing::{self, Exposure};
 use super::terms::{self, apply, coerce, truth};
-use super::{callable, completion, effects, exception, loops, object, state, statement};
+use super::{callable, completion, exception, loops, object, outline, state, statement};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution};
 use crate::syntax::{self, Counter, Expr, Node, Thread};
 use crate::types::Type;
@@ -34,7 +33,7 @@ fn is_counted(out: &Output, operation: DefinitionId) -> bool {
 
 /// The fields of a cell that hold the history of its operations.
 pub fn counters(out: &Output, class: ModuleId) -> Vec<Name> {
-    let counted = effects::members(out.spec, class).filter(|&id| is_counted(out, id));
+    let counted = outline::members(out.spec, class).filter(|&id| is_counted(out, id));
     counted.flat_map(|id| (0..COUNTERS.len()).map(move |index| counter(out, id, index))).collect()
 }
 
@@ -101,21 +100,29 @@ pub fn synchronised<'f, 'a>(f: &mut Frame<'f, 'a>, id: DefinitionId, body: impl 
         }
         _ => truth(true),
     };
-    let mut guards = Vec::new();
-    for rule in rules
-        .filter(|&rule| matches!(spec.definition(rule).kind, DefinitionKind::Permission(..) | DefinitionKind::Mutex(_)))
-    {
-        let (owner, guard) = (spec.definition(rule).module, f.term(|f| permitted(f, rule)));
-        let applies = f.scope.object.as_ref().filter(|_| !spec.types.is_subclass(class, owner));
-        guards.push(terms::implies(&applies.map_or(truth(true), |own| object::is_instance(f.out, own, owner)), guard));
+    let is_rule = |rule: &DefinitionId| {
+        matches!(spec.definition(*rule).kind, DefinitionKind::Permission(..) | DefinitionKind::Mutex(_))
+    };
+    let guard = |f: &mut Frame<'f, 'a>| {
+        let mut guards = Vec::new();
+        for rule in rules.filter(is_rule) {
+            let (owner, guard) = (spec.definition(rule).module, f.term(|f| permitted(f, rule)));
+            let applies = f.scope.object.as_ref().filter(|_| !spec.types.is_subclass(class, owner));
+            guards.push(terms::implies(
+                &applies.map_or(truth(true), |own| object::is_instance(f.out, own, owner)),
+                guard,
+            ));
+        }
+        terms::all(guards)
+    };
+    if f.out.is_for_run {
+        schedule::wait(f, guard);
+    } else {
+        let guard = guard(f);
+        f.emit(StatementKind::Assume(guard));
     }
-    wait(f, terms::all(guards));
     note(f, id, 1);
     if is_counted(f.out, id) { exception::finally(f, body, |f| note(f, id, 2)) } else { body(f) }
-}
-
-fn wait(f: &mut Frame, guard: Term) {
-    f.emit(if f.out.is_for_run { StatementKind::Await(guard) } else { StatementKind::Assume(guard) });
 }
 
 fn exposure(f: &Frame) -> Exposure {
@@ -138,7 +145,7 @@ pub fn before(f: &mut Frame, own: &[Node]) {
 /// At the head of a loop, where a run may go on with another thread.
 pub fn turn(f: &mut Frame) {
     if f.out.starts_threads && f.is_effectful && f.out.effects.sharing.has_threads() {
-        wait(f, truth(true));
+        schedule::wait(f, |_| truth(true));
     }
 }
 
@@ -169,20 +176,13 @@ pub fn interference(out: &mut Output, id: ProcedureId, exposure: Exposure) -> Pr
     f.finish(Vec::new(), Interface { trust: Trust::Environment, is_hidden: true, ..interface })
 }
 
-fn spawn(f: &mut Frame, job: Job, args: Vec<Term>) {
-    if f.out.starts_threads && f.is_effectful {
-        let callee = Callee::Procedure(f.out.procedure(job), Duty::Assume);
-        f.emit(StatementKind::Spawn(CallStatement { result: None, callee, args }));
-    }
-}
-
 /// The call of an `async` operation.
 pub fn send(f: &mut Frame, instance: Instance, duty: Duty, operands: Vec<Term>) -> Term {
     if super::signature::pre(f.spec, instance.id).is_some() {
         let accepted = super::contract::precondition(f, &instance, &operands);
         f.steps.push(Step::Check(duty, accepted));
     }
-    spawn(f, Job::Callable(instance), operands);
+    schedule::spawn(f, Job::Callable(instance), operands);
     terms::unit()
 }
 
@@ -207,7 +207,7 @@ fn for_objects<'f, 'a>(f: &mut Frame<'f, 'a>, objects: &'a Expr, each: impl FnOn
 
 /// The thread that an object of exactly this class runs.
 fn thread_of(out: &Output, class: ModuleId) -> Option<DefinitionId> {
-    effects::members(out.spec, class)
+    outline::members(out.spec, class)
         .filter(|&id| matches!(out.spec.definition(id).kind, DefinitionKind::Thread(_)))
         .last()
 }
@@ -220,8 +220,9 @@ pub fn start<'a>(f: &mut Frame<'_, 'a>, objects: &'a Expr) {
         for (class, thread) in
             Vec::from_iter(classes.into_iter().filter_map(|class| Some((class, thread_of(f.out, class)?))))
         {
-            let block =
-                f.block(|f| spawn(f, Job::Thread(thread), vec![coerce(one, &super::representation::object_sort())]));
+            let block = f.block(|f| {
+                schedule::spawn(f, Job::Thread(thread), vec![coerce(one, &super::representation::object_sort())])
+            });
             if !block.is_empty() {
                 f.emit(StatementKind::If(object::has_class(spec, one, [class]), block, Vec::new()));
             }
@@ -230,9 +231,9 @@ pub fn start<'a>(f: &mut Frame<'_, 'a>, objects: &'a Expr) {
 }
 
 pub fn stop<'a>(f: &mut Frame<'_, 'a>, objects: &'a Expr) {
-    for_objects(f, objects, |f, _| {
+    for_objects(f, objects, |f, one| {
         if f.out.starts_threads {
-            f.unmodelled("stopping a thread", Site::of(objects), Sort::Bool);
+            schedule::stop(f, one);
         }
     });
 }
@@ -250,7 +251,8 @@ pub fn procedure(out: &mut Output, procedure: ProcedureId, id: DefinitionId) -> 
     f.finish(inputs, Interface { is_hidden: true, ..interface })
 }
 
-/// A periodic or sporadic thread. The first of `timing` is the time from one call to the next.
+/// A periodic or sporadic thread. The first of `timing` is the time from one call to the next, and the last
+/// of several that before the first call.
 fn repeated<'a>(f: &mut Frame<'_, 'a>, timing: &'a [Expr], operation: &'a Expr) {
     let timing = Vec::from_iter(timing.iter().map(|amount| conversion::narrow(f, amount, &Type::REAL)));
     let period = f.hold(timing[0].clone());
@@ -259,24 +261,29 @@ fn repeated<'a>(f: &mut Frame<'_, 'a>, timing: &'a [Expr], operation: &'a Expr) 
     else {
         return;
     };
+    let last = f.out.is_for_run.then(|| f.local(Sort::Int));
+    if let Some(last) = &last {
+        let now = schedule::read(f, Register::Clock);
+        f.assign(last, &now);
+        schedule::sleep(f, last, timing[1..].last().unwrap_or(&coerce(&Term::int(0), &Sort::Real)));
+    }
     loops::repeat(f, None, Vec::new(), |f, _| {
-        turn(f);
         before(f, &[Node::Expr(operation)]);
         target.call(f, Vec::new(), Site::of(operation));
-        pass(f, &period);
+        last.iter().for_each(|last| schedule::sleep(f, last, &period));
     });
 }
 
 pub fn identity(f: &mut Frame) -> Term {
-    let number = if f.out.is_for_run { Term::int(1) } else { f.unknown(Sort::Int) };
+    let number =
+        if f.out.is_for_run { terms::offset(&schedule::read(f, Register::Running), 1) } else { f.unknown(Sort::Int) };
     conversion::trusted(f, &number, &Type::NAT1)
 }
 
 /// For proofs, a natural number that is not below the last one that this procedure has seen.
 pub fn time(f: &mut Frame) -> Term {
     if f.out.is_for_run {
-        let clock = f.out.clock().var.term();
-        return f.evaluate(clock);
+        return schedule::read(f, Register::Clock);
     }
     let now = f.unknown(Sort::Int);
     if !f.is_effectful {
@@ -289,15 +296,4 @@ pub fn time(f: &mut Frame) -> Term {
     f.know(terms::all([terms::at_most(&Term::int(0), &now), terms::at_most(&clock, &now)]));
     f.assign(&clock, &now);
     now
-}
-
-/// In a run, moves the clock on.
-pub fn pass(f: &mut Frame, amount: &Term) {
-    if f.out.is_for_run && f.is_effectful {
-        let (clock, whole) = (f.out.clock().var, apply(Op::Floor, [amount]));
-        let is_forward = terms::at_most(&Term::int(0), &whole);
-        let later =
-            Statement { span: f.span, kind: StatementKind::Assign(clock.clone(), apply(Op::Add, [&clock, &whole])) };
-        f.emit(StatementKind::If(is_forward, vec![later], Vec::new()));
-    }
 }

@@ -3,9 +3,10 @@
 use verif_ir::{Duty, Interface, Procedure, ProcedureId, Term};
 
 use super::conversion::Operand;
-use super::frame::{Frame, Site};
+use super::frame::Frame;
 use super::output::{Job, Output};
-use super::{binding, completion, contract, datatype, effects, expression, pattern, record, state, terms};
+use super::scope::Site;
+use super::{binding, completion, contract, datatype, expression, outline, pattern, record, state, terms};
 use crate::checked::{BinderId, DefinitionId, DefinitionKind, Resolution, Specification};
 use crate::statement;
 use crate::syntax::{Binary, Expr, ExprKind, Literal, Node};
@@ -61,7 +62,7 @@ pub fn first_state(spec: &Specification, id: DefinitionId) -> Option<&Expr> {
 
 fn first_value(f: &mut Frame, id: DefinitionId, ty: &Type) -> Term {
     let (spec, sort) = (f.spec, f.out.sort(ty));
-    match (&spec.definition(id).kind, effects::body(spec, id), first_state(spec, id)) {
+    match (&spec.definition(id).kind, outline::body(spec, id), first_state(spec, id)) {
         (DefinitionKind::Value(value), ..) => {
             binding::define_value(f, value);
             terms::pack(binders(spec, id).iter().map(|binder| f.scope.values[binder].clone()).collect())
