@@ -9,15 +9,14 @@ use verif_ir::{CallGraph, Deadline, Kind, Op, ProcedureId, Program, Term, Trust,
 /// A definition with more terms than this, counting those written out within it, is unfolded on demand.
 const MOST_INLINE: usize = 48;
 
-/// The steps allowed to a call on known arguments, and to a constant, which is run only once.
+/// The steps allowed to a call on known arguments, and to a constant or a call that a procedure's own text makes.
 const CALL_STEPS: u64 = 20_000;
-const CONSTANT_STEPS: u64 = 2_000_000;
+const WRITTEN_CALL_STEPS: u64 = 2_000_000;
 
 /// A value with more parts is not written as a literal.
 const MOST_PARTS: usize = 500;
 
 pub(crate) struct Definitions<'a> {
-    program: &'a Program,
     machine: Machine<'a>,
     /// For each procedure, its body if callers may see that.
     bodies: Vec<Option<&'a Term>>,
@@ -25,7 +24,7 @@ pub(crate) struct Definitions<'a> {
     weights: Vec<Option<usize>>,
     /// For each procedure, whether callers may see all that a run of it evaluates.
     is_evident: Vec<bool>,
-    values: RefCell<FxHashMap<(ProcedureId, Vec<Value>), Option<Value>>>,
+    values: RefCell<FxHashMap<(ProcedureId, Vec<Value>, u64), Option<Value>>>,
 }
 
 fn applies(term: &Term, test: impl Fn(&Op) -> bool) -> bool {
@@ -60,7 +59,7 @@ impl<'a> Definitions<'a> {
             weights[id.0] = Some(weight).filter(|&weight| weight <= MOST_INLINE);
         }
         let machine = Machine::within(program, ProcedureId(0));
-        Definitions { program, machine, bodies, weights, is_evident, values: RefCell::default() }
+        Definitions { machine, bodies, weights, is_evident, values: RefCell::default() }
     }
 
     pub fn body(&self, id: ProcedureId) -> Option<&'a Term> {
@@ -72,19 +71,25 @@ impl<'a> Definitions<'a> {
     }
 
     /// The result of a call on known arguments, if it is small and every run passes all checks and gives it.
-    pub fn literal(&self, id: ProcedureId, args: &[Term]) -> Option<Term> {
-        let value = self.call(id, args, &mut FxHashMap::default())?;
+    pub fn literal(&self, id: ProcedureId, args: &[Term], is_written: bool) -> Option<Term> {
+        let value = self.call(id, args, is_written, &mut FxHashMap::default())?;
         (parts(&value) <= MOST_PARTS).then(|| Term::literal(&value))
     }
 
-    fn call(&self, id: ProcedureId, args: &[Term], done: &mut FxHashMap<Term, Value>) -> Option<Value> {
+    fn call(
+        &self,
+        id: ProcedureId,
+        args: &[Term],
+        is_written: bool,
+        done: &mut FxHashMap<Term, Value>,
+    ) -> Option<Value> {
         if !self.is_evident[id.0] || !args.iter().all(Term::is_ground) {
             return None;
         }
-        let key = (id, args.iter().map(|arg| self.value(arg, done)).collect::<Option<Vec<Value>>>()?);
+        let steps = if is_written || args.is_empty() { WRITTEN_CALL_STEPS } else { CALL_STEPS };
+        let key = (id, args.iter().map(|arg| self.value(arg, done)).collect::<Option<Vec<Value>>>()?, steps);
         let mut values = self.values.borrow_mut();
-        let run = |(_, args): &(ProcedureId, Vec<Value>)| {
-            let steps = if self.program[id].inputs.is_empty() { CONSTANT_STEPS } else { CALL_STEPS };
+        let run = |(_, args, _): &(ProcedureId, Vec<Value>, u64)| {
             let run =
                 self.machine.at(id).run(args, &mut |_| Value::Int(0), Limits { steps, deadline: Deadline::NEVER });
             run.result.filter(|_| !run.chose && matches!(run.outcome, Outcome::Finished(_)))
@@ -96,7 +101,7 @@ impl<'a> Definitions<'a> {
         let value = match term.kind() {
             Kind::Const(value) => return Some(value.clone()),
             _ if let Some(known) = done.get(term) => return Some(known.clone()),
-            Kind::App(Op::Call(call), args) => self.call(call.procedure, args, done)?,
+            Kind::App(Op::Call(call), args) => self.call(call.procedure, args, false, done)?,
             Kind::App(op, operands) => {
                 op.apply(&operands.iter().map(|part| self.value(part, done)).collect::<Option<Vec<_>>>()?).ok()?
             }

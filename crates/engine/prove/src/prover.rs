@@ -8,6 +8,8 @@ use crate::calculus::{Evaluator, Loops};
 use crate::countermodel::Reader;
 use crate::{Annotation, Claim, Context, Countermodel, Problem};
 
+/// The work allowed to a first attempt, to a query for the claims that inference makes, and to a last attempt.
+const FIRST_EFFORT: Effort = Effort(200_000);
 const JOINT_EFFORT: Effort = Effort(1_500_000);
 const SINGLE_EFFORT: Effort = Effort(4_000_000);
 
@@ -57,7 +59,7 @@ pub struct Prover<'a> {
 impl Prover<'_> {
     /// Proves what it can with one query for all the open claims.
     pub fn prove_together(&mut self, problem: &mut Problem) -> Result<(), Halt> {
-        let Suspects { allowed, undecided } = self.jointly(problem)?;
+        let Suspects { allowed, undecided } = self.jointly(problem, FIRST_EFFORT)?;
         problem.retain(|claim| allowed.contains(&claim) || undecided.contains(&claim));
         Ok(())
     }
@@ -70,7 +72,7 @@ impl Prover<'_> {
         is_wanted: &dyn Fn(Claim) -> bool,
     ) -> Result<Set<Claim>, Halt> {
         let mut problem = Problem::of(Evaluator::new(self.context, id, annotations), Loops::Cut, is_wanted);
-        let Suspects { mut allowed, undecided } = self.jointly(&mut problem)?;
+        let Suspects { mut allowed, undecided } = self.jointly(&mut problem, JOINT_EFFORT)?;
         for claim in undecided {
             if !self.refutes(&problem.goals[&claim], &mut problem.evaluator, JOINT_EFFORT.times(0.25))? {
                 allowed.insert(claim);
@@ -121,15 +123,15 @@ impl Prover<'_> {
     }
 
     pub(crate) fn refutes_at_once(&mut self, formula: &Term, evaluator: &mut Evaluator) -> Result<bool, Halt> {
-        self.refutes(formula, evaluator, JOINT_EFFORT.times(0.1))
+        self.refutes(formula, evaluator, FIRST_EFFORT.times(0.5))
     }
 
     /// Looks for values of the variables that satisfy the formula.
     pub(crate) fn find(&mut self, formula: &Term, vars: &[Var], evaluator: &mut Evaluator) -> Result<Finding, Halt> {
-        let effort = JOINT_EFFORT.times(self.budget);
+        let effort = FIRST_EFFORT.times(self.budget);
         Query::scoped(self.solver, &self.context.universe(evaluator.subject), evaluator, |query| {
             vars.iter().for_each(|var| query.mention(var));
-            if deepen(query, formula, &DEPTHS[..=SHALLOW], effort)? == Answer::Unsat
+            if deepen(query, formula, &DEPTHS[..SHALLOW], effort)? == Answer::Unsat
                 || query.is_refuted_over_numbers(formula, effort)?
             {
                 return Ok(Finding::Impossible);
@@ -153,7 +155,7 @@ impl Prover<'_> {
         is_real: &dyn Fn(&Countermodel) -> bool,
     ) -> Result<(), Halt> {
         let mut problem = Problem::of(Evaluator::new(self.context, id, &[]), Loops::Unrolled(passes), is_wanted);
-        for claim in self.jointly(&mut problem)?.allowed {
+        for claim in self.jointly(&mut problem, JOINT_EFFORT)?.allowed {
             self.prove_alone(&mut problem, claim, Depth::Shallow, is_real)?;
         }
         Ok(())
@@ -166,12 +168,12 @@ impl Prover<'_> {
     }
 
     /// Where one query for all goals is too much, they are taken in batches.
-    fn jointly(&mut self, problem: &mut Problem) -> Result<Suspects, Halt> {
-        let mut suspects = self.batch(problem.goals.clone(), &mut problem.evaluator)?;
+    fn jointly(&mut self, problem: &mut Problem, effort: Effort) -> Result<Suspects, Halt> {
+        let mut suspects = self.batch(problem.goals.clone(), &mut problem.evaluator, effort)?;
         if suspects.undecided.len() > 2 * BATCH {
             for claims in std::mem::take(&mut suspects.undecided).chunks(BATCH) {
                 let goals = claims.iter().map(|claim| (*claim, problem.goals[claim].clone())).collect();
-                let Suspects { allowed, undecided } = self.batch(goals, &mut problem.evaluator)?;
+                let Suspects { allowed, undecided } = self.batch(goals, &mut problem.evaluator, effort)?;
                 suspects.allowed.extend(allowed);
                 suspects.undecided.extend(undecided);
             }
@@ -179,8 +181,13 @@ impl Prover<'_> {
         Ok(suspects)
     }
 
-    fn batch(&mut self, mut open: Map<Claim, Term>, evaluator: &mut Evaluator) -> Result<Suspects, Halt> {
-        let (effort, mut allowed) = (JOINT_EFFORT.times(self.budget), Set::default());
+    fn batch(
+        &mut self,
+        mut open: Map<Claim, Term>,
+        evaluator: &mut Evaluator,
+        effort: Effort,
+    ) -> Result<Suspects, Halt> {
+        let (effort, mut allowed) = (effort.times(self.budget), Set::default());
         Query::scoped(self.solver, &self.context.universe(evaluator.subject), evaluator, |query| {
             if !open.is_empty() {
                 let any = Term::or(open.values().cloned());
@@ -213,7 +220,7 @@ impl Prover<'_> {
         let (id, goal, effort) =
             (problem.evaluator.subject, problem.goals[&claim].clone(), SINGLE_EFFORT.times(self.budget));
         let (depths, effort) = match depth {
-            Depth::Shallow => (&DEPTHS[..SHALLOW], effort.times(0.1)),
+            Depth::Shallow => (&DEPTHS[..SHALLOW], FIRST_EFFORT.times(self.budget)),
             Depth::Deep => (&DEPTHS[..], effort),
         };
         let verdict = Query::scoped(self.solver, &self.context.universe(id), &mut problem.evaluator, |query| {

@@ -49,7 +49,10 @@ struct Scope {
 impl Solver {
     pub fn new(z3: Z3, datatypes: &Datatypes, deadline: Deadline) -> Self {
         let writer = Writer::new(datatypes, Naming::Canonical);
-        let script = format!("(set-option :produce-unsat-cores true)\n{}(push)\n", writer.declare_datatypes());
+        let script = format!(
+            "(set-option :produce-unsat-cores true)\n(set-option :model.compact false)\n{}(push)\n",
+            writer.declare_datatypes()
+        );
         let reader = Reader::new(Signature::canonical(datatypes));
         let (process, unsent, scopes, declared, assumed, spent, spent_by_process) = Default::default();
         Solver {
@@ -80,6 +83,11 @@ impl Solver {
     /// The work of all queries so far.
     pub fn spent(&self) -> Effort {
         Effort(self.spent + self.spent_by_process)
+    }
+
+    /// Counts work that Z3 does not.
+    pub(crate) fn charge(&mut self, effort: Effort) {
+        self.spent += effort.0;
     }
 
     /// The variables of the present assertions.

@@ -147,6 +147,7 @@ impl Search<'_> {
         }
         let item = self.item;
         let result = match set.as_app() {
+            Some((Op::SetOf(_), items)) if items.contains(item) => Term::constant(true),
             Some((Op::SetOf(_), items)) => Term::or(items.iter().map(|other| item.equals(other))),
             Some((Op::Range, [low, high])) => item.within(low, high),
             Some((Op::Union, [a, b])) => Term::or([self.member(a), self.member(b)]),

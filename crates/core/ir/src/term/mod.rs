@@ -11,8 +11,8 @@ mod traverse;
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use internment::ArcIntern;
 
@@ -124,9 +124,18 @@ impl Term {
     }
 
     pub fn constant(value: impl Into<Value>) -> Term {
-        let value = value.into();
-        let ty = value.ty();
-        Term::new(Kind::Const(value), ty, 0)
+        let intern = |value: Value| {
+            let ty = value.ty();
+            Term::new(Kind::Const(value), ty, 0)
+        };
+        // Simplification makes these more often than all other terms together.
+        static TRUTHS: OnceLock<[Term; 2]> = OnceLock::new();
+        match value.into() {
+            Value::Bool(truth) => {
+                TRUTHS.get_or_init(|| [false, true].map(|b| intern(b.into())))[usize::from(truth)].clone()
+            }
+            value => intern(value),
+        }
     }
 
     pub fn int(n: impl Into<IBig>) -> Term {

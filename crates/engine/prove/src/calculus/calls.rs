@@ -74,7 +74,7 @@ pub(super) fn call(evaluator: &mut Evaluator, id: ProcedureId, args: Vec<Term>, 
         return known.clone();
     }
     let (callee, definitions, args) = (&context.program[id], &context.definitions, &key.1);
-    if let Some(literal) = definitions.literal(id, args) {
+    if let Some(literal) = definitions.literal(id, args, calls.is_outermost()) {
         return Evaluated::total(literal);
     }
     let (result, mut steps) = (result(context.program, id, args), Sequence::new());
@@ -88,6 +88,8 @@ pub(super) fn call(evaluator: &mut Evaluator, id: ProcedureId, args: Vec<Term>, 
         return steps.then(folded(id, args, result));
     }
     let is_crowded = calls.known.len() > MOST_EXPANSIONS && !calls.is_outermost();
+    // Where some arguments are known, they may decide the result.
+    let is_promising = calls.is_outermost() && args.iter().any(Term::is_ground) && !context.graph.is_recursive(id);
     evaluator.calls.expanding.push(id);
     let mut values = arguments(callee, args);
     let admitted = admit(evaluator, id, &values, duty);
@@ -96,6 +98,12 @@ pub(super) fn call(evaluator: &mut Evaluator, id: ProcedureId, args: Vec<Term>, 
     let result = match definitions.body(id) {
         Some(body) if definitions.is_inline(id) && !is_crowded => {
             evaluator.evaluate(body, &values).foreign().named(result)
+        }
+        Some(body)
+            if is_promising
+                && let Some(known) = Some(evaluator.evaluate(body, &values)).filter(|e| e.value.is_ground()) =>
+        {
+            known.foreign()
         }
         None if !is_crowded => Evaluated::total(result),
         _ => folded(id, args, result),

@@ -53,7 +53,11 @@ impl Evaluated {
     }
 
     pub fn ite(condition: Evaluated, a: Evaluated, b: Evaluated) -> Self {
-        let value = Term::ite(&condition.value, &a.value, &b.value);
+        let value = match (a.done.as_bool(), b.done.as_bool()) {
+            (Some(false), _) => b.value.clone(),
+            (_, Some(false)) => a.value.clone(),
+            _ => Term::ite(&condition.value, &a.value, &b.value),
+        };
         if [&condition, &a, &b].iter().all(|part| part.is_total()) {
             return Evaluated::total(value);
         }

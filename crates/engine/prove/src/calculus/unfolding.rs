@@ -48,7 +48,7 @@ fn equation(result: &Term, evaluated: Evaluated) -> Term {
 fn returned(evaluator: &mut Evaluator, id: ProcedureId, args: &[Term], truth: Option<bool>) -> Term {
     let context = evaluator.context;
     let (callee, result) = (&context.program[id], result(context.program, id, args));
-    if let Some(literal) = context.definitions.literal(id, args) {
+    if let Some(literal) = context.definitions.literal(id, args, false) {
         return result.equals(&literal);
     }
     let mut values = arguments(callee, args);

@@ -22,6 +22,7 @@ use measures::{Measure, difference, measures};
 const PROOFS_PER_STEP: usize = 16;
 const COMPARISONS_PER_STEP: usize = 2_000;
 
+/// The best comes first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Change {
     Falls,
@@ -53,33 +54,64 @@ struct Search<'s, 'p, 'a> {
     comparisons: usize,
 }
 
+/// A proof that a call comes nearer to an end.
+pub struct Descent {
+    pub obligation: ObligationId,
+    /// The calls of its cycle at which the same measure is not known to fall.
+    pub rests_on: Vec<ObligationId>,
+}
+
 /// Those of the obligations that a measure proves. With no prover, no solver is needed.
+///
+/// Where a cycle may not end, `apportions` has the calls proved at which one measure falls, as a written one would.
+/// That must be asked only once for a program, since two measures could each answer for a part of the cycle.
 pub fn terminating<'a>(
     context: &'a Context<'a>,
     prover: Option<&mut Prover<'a>>,
     wanted: &[Termination],
-) -> Result<Vec<ObligationId>, Halt> {
+    apportions: bool,
+) -> Result<Vec<Descent>, Halt> {
     let (mut refuter, mut failed) = (Refuter::new(prover), Set::default());
-    let mut stuck: Map<usize, Set<(ProcedureId, ProcedureId)>> = Map::default();
+    let mut groups: Map<usize, Vec<(ObligationId, ProcedureId, ProcedureId)>> = Map::default();
     for &Termination { obligation, site } in wanted {
-        let ends = match site {
-            Recursion::Loop(id, inner) => Search::of_loop(context, id, inner, &mut refuter).unbounded()?.is_empty(),
-            Recursion::Call { caller, callee } => {
-                let index = context.graph.group(caller);
-                if !stuck.contains_key(&index) {
-                    let group = &context.graph.groups()[index];
-                    let calls = Search::of_group(context, group, &mut refuter).unbounded()?;
-                    stuck.insert(index, calls.into_iter().map(|(from, to)| (group[from], group[to])).collect());
-                }
-                // A callee may also be reached through one that chooses it.
-                let leads_there = |to: ProcedureId| to == callee || context.program[to].interface.is_hidden;
-                let is_direct = context.graph.callees(caller).contains(&callee);
-                !stuck[&index].iter().any(|&(from, to)| from == caller && (!is_direct || leads_there(to)))
+        match site {
+            Recursion::Loop(id, inner) => {
+                let cycles = Search::of_loop(context, id, inner, &mut refuter).unbounded()?;
+                failed.extend((!cycles.is_empty()).then_some(obligation));
             }
-        };
-        failed.extend((!ends).then_some(obligation));
+            Recursion::Call { caller, callee } => {
+                groups.entry(context.graph.group(caller)).or_default().push((obligation, caller, callee));
+            }
+        }
     }
-    Ok(Vec::from_iter(Set::from_iter(wanted.iter().map(|t| t.obligation).filter(|id| !failed.contains(id)))))
+    let mut rests_on: Map<ObligationId, Vec<ObligationId>> =
+        wanted.iter().map(|claim| (claim.obligation, Vec::new())).collect();
+    for (index, claims) in groups {
+        let group = &context.graph.groups()[index];
+        let mut search = Search::of_group(context, group, &mut refuter);
+        let ends = Vec::from_iter(search.edges.iter().map(|edge| (group[edge.from], group[edge.to])));
+        let answering = |edge: &usize| {
+            let (from, to) = ends[*edge];
+            // A callee may also be reached through one that chooses it.
+            let leads_to = |callee| {
+                to == callee
+                    || context.program[to].interface.is_hidden
+                    || !context.graph.callees(from).contains(&callee)
+            };
+            Vec::from_iter(claims.iter().filter(|claim| claim.1 == from && leads_to(claim.2)).map(|claim| claim.0))
+        };
+        for cycle in search.unbounded()? {
+            let rest = if apportions { search.least_unexplained(&cycle)? } else { cycle.clone() };
+            let rest = if rest.iter().any(|edge| answering(edge).is_empty()) { &cycle } else { &rest };
+            let open = Set::from_iter(rest.iter().flat_map(answering));
+            cycle.iter().flat_map(answering).for_each(|obligation| rests_on[&obligation].extend(&open));
+            failed.extend(open);
+        }
+    }
+    let proved = rests_on.into_iter().filter(|(obligation, _)| !failed.contains(obligation));
+    Ok(proved
+        .map(|(obligation, rests_on)| Descent { obligation, rests_on: Vec::from_iter(Set::from_iter(rests_on)) })
+        .collect())
 }
 
 /// The steps that a procedure can take, each with the condition under which it does.
@@ -140,10 +172,10 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         search
     }
 
-    /// The ends of the edges that may be taken infinitely often.
-    fn unbounded(mut self) -> Result<Set<(usize, usize)>, Halt> {
+    /// The edges that may be taken infinitely often, by cycle.
+    fn unbounded(&mut self) -> Result<Vec<Vec<usize>>, Halt> {
         (self.proofs, self.comparisons) = (PROOFS_PER_STEP * self.edges.len(), COMPARISONS_PER_STEP * self.edges.len());
-        let (mut pending, mut stuck) = (vec![Vec::from_iter(0..self.edges.len())], Set::default());
+        let (mut pending, mut stuck) = (vec![Vec::from_iter(0..self.edges.len())], Vec::new());
         while let Some(edges) = pending.pop() {
             let ends = Vec::from_iter(edges.iter().map(|&edge| (self.edges[edge].from, self.edges[edge].to)));
             for cycle in tarjan_scc(&DiGraphMap::<usize, ()>::from_edges(&ends)) {
@@ -154,7 +186,7 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
                 if !inside.is_empty() {
                     match self.assign(&connected(&ends), &inside, &mut Map::default())? {
                         Some(rest) => pending.push(rest),
-                        None => stuck.extend(ends),
+                        None => stuck.push(inside),
                     }
                 }
             }
@@ -195,6 +227,39 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         }
         chosen.shift_remove(&node);
         Ok(None)
+    }
+
+    /// The edges of a cycle at which its likeliest measures do not fall.
+    fn least_unexplained(&mut self, edges: &[usize]) -> Result<Vec<usize>, Halt> {
+        self.comparisons = COMPARISONS_PER_STEP * edges.len();
+        let ends = Vec::from_iter(edges.iter().map(|&edge| (self.edges[edge].from, self.edges[edge].to)));
+        let (nodes, mut best) = (connected(&ends), edges.to_vec());
+        for first in 0..self.nodes[nodes[0]].measures.len() {
+            let mut chosen = Map::from_iter([(nodes[0], first)]);
+            for &node in &nodes[1..] {
+                let mut scores = Vec::new();
+                for measure in 0..self.nodes[node].measures.len() {
+                    chosen.insert(node, measure);
+                    let changes = self.changes_under(edges, &chosen)?;
+                    scores.push(changes.into_iter().map(|change| change as usize).sum::<usize>());
+                }
+                chosen.shift_remove(&node);
+                chosen.extend((0..scores.len()).min_by_key(|&measure| scores[measure]).map(|measure| (node, measure)));
+            }
+            let changes = edges.iter().zip(self.changes_under(edges, &chosen)?);
+            let rest = Vec::from_iter(changes.filter(|(_, change)| *change != Change::Falls).map(|(edge, _)| *edge));
+            best = std::cmp::min_by_key(best, rest, Vec::len);
+        }
+        Ok(best)
+    }
+
+    /// An edge with no measure at one of its ends may rise.
+    fn changes_under(&mut self, edges: &[usize], chosen: &Map<usize, usize>) -> Result<Vec<Change>, Halt> {
+        let change = |&edge: &usize| match (chosen.get(&self.edges[edge].from), chosen.get(&self.edges[edge].to)) {
+            (Some(&before), Some(&after)) => self.change(edge, before, after),
+            _ => Ok(Change::MayRise),
+        };
+        edges.iter().map(change).collect()
     }
 
     fn change(&mut self, edge: usize, before: usize, after: usize) -> Result<Change, Halt> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use verif_ir::{Kind, Name, Op, Set, Tag, Term, Type, Value, Var};
 use verif_smtlib::Writer;
 
@@ -13,6 +13,7 @@ pub(super) struct Encoder<'a> {
     pub sorts: Sorts<'a>,
     texts: FxHashMap<Term, String>,
     functions: FxHashMap<(Op, Vec<Type>), String>,
+    named: FxHashSet<Term>,
     symbols: usize,
     /// The variables of the quantifiers that are being written, with their names.
     bound: Vec<(Term, String)>,
@@ -35,8 +36,18 @@ fn application(function: &str, operands: &[String]) -> String {
 
 impl<'a> Encoder<'a> {
     pub fn new(universe: &'a Universe, plain: Writer) -> Self {
-        let (texts, functions, symbols, bound, commands, quotes, memberships) = Default::default();
-        Encoder { sorts: Sorts::new(universe, plain), texts, functions, symbols, bound, commands, quotes, memberships }
+        let (texts, functions, named, symbols, bound, commands, quotes, memberships) = Default::default();
+        Encoder {
+            sorts: Sorts::new(universe, plain),
+            texts,
+            functions,
+            named,
+            symbols,
+            bound,
+            commands,
+            quotes,
+            memberships,
+        }
     }
 
     pub fn take_commands(&mut self) -> String {
@@ -53,6 +64,16 @@ impl<'a> Encoder<'a> {
         let (text, switch) = (self.term(formula), self.declare(&[], &Type::Bool));
         let _ = writeln!(self.commands, "(assert (=> {switch} {text}))");
         switch
+    }
+
+    /// Makes a constant for the term. Z3 tells the value of one at once, and takes long over any other term.
+    pub fn name(&mut self, term: &Term) {
+        let text = self.term(term);
+        if term.as_const().is_none() && self.named.insert(term.clone()) && term.as_app().is_some() {
+            let name = self.declare(&[], term.ty());
+            let _ = writeln!(self.commands, "(assert (= {name} {text}))");
+            self.texts.insert(term.clone(), name);
+        }
     }
 
     /// The text of a term that has been written before.

@@ -14,8 +14,8 @@ use super::inventory::Inventory;
 use super::triggers::{PlaceId, Places};
 use super::{Universe, axioms};
 
-/// No instance is made once a query has this many terms.
-const MOST_TERMS: usize = 40_000;
+/// Facts may add so many terms to a query, times the square of the depth.
+const MOST_TERMS: usize = 1_200;
 
 /// How many instances are made without waiting for a model.
 const MOST_EAGER: usize = 200;
@@ -23,8 +23,8 @@ const MOST_EAGER: usize = 200;
 /// So many unfoldings that make progress on known data cost no generation.
 const MOST_FREE_UNFOLDINGS: usize = 200;
 
-/// So many more unfoldings of the kind [`Unfolding::Whole`] are made for each step of depth.
-const WHOLE_UNFOLDINGS: usize = 60;
+/// The unfoldings of the kind [`Unfolding::Whole`] are at most so many, times the square of the depth.
+const WHOLE_UNFOLDINGS: usize = 16;
 
 /// When a symbol is unfolded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +66,8 @@ struct Universal {
     matched: FxHashSet<(usize, Term)>,
     /// For each value, the generation of its instance while that is waiting, and nothing once it is made.
     values: Map<Term, Option<u32>>,
+    /// If it ranges over a handle, for the first of those values, that each is in it.
+    memberships: Vec<Term>,
 }
 
 impl Universal {
@@ -79,9 +81,10 @@ impl Universal {
     }
 }
 
-/// That a value is in the handle over which a quantifier ranges, if it does so.
-fn membership(binder: &Binder, value: &Term) -> Option<Term> {
-    binder.handle().map(|_| binder.covers(value))
+/// How many generations older a symbol counts as, for having no argument that the goals speak of.
+fn handicap(focus: &FxHashSet<Term>, term: &Term) -> u32 {
+    let is_relevant = focus.contains(term) || term.is_ground() || term.children().iter().any(|arg| focus.contains(arg));
+    u32::from(matches!(term.as_app(), Some((Op::Symbol(_), _))) && !is_relevant)
 }
 
 pub(super) struct Instantiator<'a> {
@@ -89,6 +92,10 @@ pub(super) struct Instantiator<'a> {
     universe: &'a Universe,
     /// The ground terms, each with its generation and the polarities at which it has been met.
     seen: Map<Term, (u32, Polarity)>,
+    /// The terms within the goals and within what has been unfolded of those.
+    focus: FxHashSet<Term>,
+    /// How many terms the query has itself.
+    own_terms: usize,
     places: Places,
     looks: Set<(PlaceId, Term)>,
     witnesses: Vec<Term>,
@@ -114,8 +121,10 @@ pub(super) struct Instantiator<'a> {
 impl<'a> Instantiator<'a> {
     pub fn new(facts: &'a mut dyn Facts, universe: &'a Universe) -> Self {
         let (seen, places, looks, witnesses, seeds, universals, folded, free_unfoldings, fresh) = Default::default();
-        let (whole, whole_unfoldings, inventory, delayed, is_thorough) = Default::default();
+        let (whole, whole_unfoldings, inventory, delayed, is_thorough, focus, own_terms) = Default::default();
         Instantiator {
+            focus,
+            own_terms,
             whole,
             whole_unfoldings,
             inventory,
@@ -137,7 +146,22 @@ impl<'a> Instantiator<'a> {
     }
 
     pub fn add(&mut self, formula: &Term) {
+        // A way to fail ends with what is to be proved.
+        formula.operands_of(&Op::Or).iter().filter_map(|way| way.conjuncts().last()).for_each(|goal| self.attend(goal));
         self.scan(formula, 0, false);
+        self.own_terms = self.own_terms.max(Term::size([formula]));
+    }
+
+    fn attend(&mut self, goal: &Term) {
+        Term::visit([goal], |term| term.as_const().is_none() && self.focus.insert(term.clone()));
+    }
+
+    /// Adds what is known of a term.
+    fn tell(&mut self, term: &Term, fact: Term, generation: u32, is_instance: bool) {
+        if self.focus.contains(term) {
+            self.attend(&fact);
+        }
+        self.fresh.push((fact, generation, is_instance));
     }
 
     /// Aims at a model that is real: every quantifier over integers is instantiated with the seeds too, and every one over
@@ -146,6 +170,11 @@ impl<'a> Instantiator<'a> {
         self.seeds.extend(seeds);
         self.is_thorough = true;
         self.fresh.extend(self.delayed.drain(..).map(|(fact, generation, _)| (fact, generation, false)));
+        let equations = self
+            .folded
+            .iter_mut()
+            .filter(|(term, _)| matches!(term.as_app(), Some((Op::Eq, [a, _])) if *a.ty() != Type::Any));
+        equations.for_each(|(_, generation)| *generation -= 1);
         self.inventory.distinctions().iter().for_each(|equation| self.scan(&equation.not(), 0, false));
     }
 
@@ -169,20 +198,25 @@ impl<'a> Instantiator<'a> {
     /// The new facts that come from terms of a generation below `depth`.
     pub fn saturate(&mut self, depth: u32, deadline: Deadline) -> Result<Vec<Term>, Expired> {
         let mut facts = Vec::new();
+        let most = self.own_terms * 2 + MOST_TERMS * depth.pow(2) as usize;
         // Older generations go first, so that they get the room.
         for depth in 1..=depth {
             loop {
                 while !self.fresh.is_empty() {
-                    for (fact, generation, is_instance) in std::mem::take(&mut self.fresh) {
+                    let mut pending = std::mem::take(&mut self.fresh).into_iter();
+                    while self.seen.len() < most
+                        && let Some((fact, generation, is_instance)) = pending.next()
+                    {
                         deadline.check()?;
-                        if fact.as_bool() != Some(true) && (generation == 0 || self.seen.len() < MOST_TERMS) {
+                        if fact.as_bool() != Some(true) {
                             self.scan(&fact, generation, is_instance);
                             facts.push(fact);
                         }
                     }
-                }
-                if self.seen.len() >= MOST_TERMS {
-                    return Ok(facts);
+                    if self.seen.len() >= most {
+                        self.fresh.splice(..0, pending);
+                        return Ok(facts);
+                    }
                 }
                 if self.unfold_whole(depth) {
                     continue;
@@ -200,12 +234,13 @@ impl<'a> Instantiator<'a> {
     }
 
     /// The terms whose values in a model decide which of the waiting instances it needs.
-    pub fn probes(&self) -> Set<Term> {
+    pub fn probes(&mut self) -> Set<Term> {
         let mut probes = Set::default();
-        for Universal { binder, values, .. } in self.universals.iter().filter(|universal| universal.is_waiting()) {
+        for Universal { binder, values, memberships, .. } in self.universals.iter_mut().filter(|u| u.is_waiting()) {
+            let new = values.keys().skip(memberships.len()).filter(|_| binder.handle().is_some());
+            memberships.extend(new.map(|value| binder.covers(value)));
             let ends = binder.range.iter().flat_map(|(low, high)| [low, high]);
-            probes.extend(ends.chain([&binder.premise]).chain(values.keys()).cloned());
-            probes.extend(values.keys().filter_map(|value| membership(binder, value)));
+            probes.extend(ends.chain([&binder.premise]).chain(values.keys()).chain(&*memberships).cloned());
         }
         probes
     }
@@ -219,14 +254,12 @@ impl<'a> Instantiator<'a> {
             let range = universal.binder.range.as_ref().and_then(|(low, high)| Some(number(low)?..number(high)?));
             let is_within =
                 |value: &Term| range.as_ref().zip(number(value)).is_none_or(|(range, n)| range.contains(&n));
-            let binder = universal.binder.clone();
-            let is_within =
-                |value: &Term| is_within(value) && membership(&binder, value).is_none_or(|m| model[&m] == "true");
             let made = universal.values.iter().filter(|(_, waiting)| waiting.is_none());
             let mut covered = FxHashSet::from_iter(made.map(|(value, _)| &model[value]));
             for n in 0..universal.values.len() {
                 let (value, _) = universal.values.get_index(n).expect("a value");
-                if is_within(value) && covered.insert(&model[value]) {
+                let is_member = universal.memberships.get(n).is_none_or(|member| model[member] == "true");
+                if is_member && is_within(value) && covered.insert(&model[value]) {
                     self.fresh.extend(universal.make(n));
                 }
             }
@@ -261,7 +294,7 @@ impl<'a> Instantiator<'a> {
                     let Some(binder) = Binder::of(term) else { continue };
                     let universal = binder.polarity();
                     if polarity & !universal != 0 {
-                        self.skolemise(&binder, generation);
+                        self.skolemise(term, &binder, generation);
                     }
                     // The quantifiers of `all i. all j. …` count as one.
                     if polarity & universal != 0 {
@@ -298,18 +331,21 @@ impl<'a> Instantiator<'a> {
         // Boxes nest without end, and seldom hold equal sequences unnoticed.
         if *equation.children()[0].ty() == Type::Any {
             self.folded.push((equation.clone(), generation + 2));
+        } else if !self.focus.contains(equation) && generation > 0 && !equation.children().iter().any(Term::shows_layer)
+        {
+            self.folded.push((equation.clone(), generation + 1));
         } else if let Some(fact) = axioms::extensionality(equation, self.tags()) {
-            self.fresh.push((fact, generation, false));
+            self.tell(equation, fact, generation, false);
         }
     }
 
-    fn skolemise(&mut self, binder: &Binder, generation: u32) {
+    fn skolemise(&mut self, quantifier: &Term, binder: &Binder, generation: u32) {
         let counterexamples = binder.all_values().unwrap_or_else(|| {
             self.witnesses.push(binder.var.fresh().term());
             self.witnesses[self.witnesses.len() - 1..].to_vec()
         });
         let cases = counterexamples.iter().map(|value| binder.at(value).not());
-        self.fresh.push((Term::or(cases.chain([binder.premise.clone()])), generation, false));
+        self.tell(quantifier, Term::or(cases.chain([binder.premise.clone()])), generation, false);
     }
 
     fn generalise(&mut self, binder: Binder, generation: u32) {
@@ -318,18 +354,25 @@ impl<'a> Instantiator<'a> {
             self.fresh.push((binder.premise.implies(&all), generation, false));
         } else {
             let triggers = binder.patterns(|term| self.places.looks(term));
-            let (matched, values) = Default::default();
-            self.universals.push(Universal { binder, generation, triggers, matched, values });
+            let (matched, values, memberships) = Default::default();
+            self.universals.push(Universal { binder, generation, triggers, matched, values, memberships });
         }
     }
 
     /// Returns whether there was one.
     fn unfold_whole(&mut self, depth: u32) -> bool {
-        let room = (WHOLE_UNFOLDINGS * depth as usize).saturating_sub(self.whole_unfoldings);
-        let due = Vec::from_iter(self.whole.extract_if(.., |(_, generation)| *generation <= depth).take(room));
+        let room = (WHOLE_UNFOLDINGS * depth.pow(2) as usize).saturating_sub(self.whole_unfoldings);
+        self.whole.sort_by_cached_key(|(term, _)| handicap(&self.focus, term));
+        let is_due = |(term, generation): &mut (Term, u32)| *generation + handicap(&self.focus, term) <= depth;
+        let due = Vec::from_iter(self.whole.extract_if(.., is_due).take(room));
         self.whole_unfoldings += due.len();
         for (term, generation) in &due {
-            self.fresh.extend(self.facts.unfold(term).map(|fact| (fact, *generation, *generation > 0)));
+            if let Some(fact) = self.facts.unfold(term) {
+                if term.children().iter().all(|arg| arg.is_ground() || self.focus.contains(arg)) {
+                    self.attend(&fact);
+                }
+                self.fresh.push((fact, *generation, *generation > 0));
+            }
         }
         !due.is_empty()
     }
@@ -341,7 +384,8 @@ impl<'a> Instantiator<'a> {
                 *generation = of_args.unwrap_or(0).min(*generation);
             }
         }
-        let due = Vec::from_iter(self.folded.extract_if(.., |(_, generation)| *generation < depth));
+        let is_due = |(term, generation): &mut (Term, u32)| *generation + handicap(&self.focus, term) < depth;
+        let due = Vec::from_iter(self.folded.extract_if(.., is_due));
         for (term, generation) in due {
             let fact = match term.as_app() {
                 Some((Op::Symbol(_), _)) => self.facts.unfold(&term),
@@ -351,7 +395,7 @@ impl<'a> Instantiator<'a> {
             let is_on_data = term.children().iter().any(|arg| arg.in_box().is_some()) || term.vars().is_empty();
             let is_free = is_on_data && self.free_unfoldings < MOST_FREE_UNFOLDINGS;
             self.free_unfoldings += usize::from(is_free);
-            self.fresh.push((fact, generation + u32::from(!is_free), !is_free));
+            self.tell(&term, fact, generation + u32::from(!is_free), !is_free);
         }
     }
 

@@ -29,8 +29,13 @@ use instantiate::Instantiator;
 /// How often one check is repeated with the instances that its model needed.
 const MOST_ROUNDS: usize = 60;
 
-/// After so many of those rounds, Z3 is given the quantifiers themselves.
+/// After so many of those rounds, Z3 is given the quantifiers themselves. With quantifiers over sets that seldom pays,
+/// so it waits for this depth.
 const PATIENT_ROUNDS: usize = 2;
+const PATIENT_DEPTH: u32 = 4;
+
+/// What a round costs for each term, beyond what Z3 counts: the building and the reading of its model.
+const EFFORT_PER_TERM: u64 = 15;
 
 /// Formulas to be satisfied, with the instances made for them so far. All terms must be simplified.
 pub struct Query<'a> {
@@ -72,7 +77,7 @@ impl Query<'_> {
 
     /// Announces a term whose value will be read from a model.
     pub fn mention(&mut self, term: &Term) {
-        self.encoder.term(term);
+        self.encoder.name(term);
     }
 
     /// Has every check assume these Boolean variables. [`Query::core`] tells which of them mattered.
@@ -98,12 +103,21 @@ impl Query<'_> {
     pub fn check(&mut self, formula: &Term, effort: Effort) -> Result<Answer, Halt> {
         let (switch, end) = (self.encoder.switch(formula), self.solver.spent().0.saturating_add(effort.0));
         for round in 0..MOST_ROUNDS {
-            if round == PATIENT_ROUNDS && self.is_refuted_with_quantifiers(&switch, effort.times(0.5))? {
+            let is_over_indices = || self.instantiator.binders().all(|binder| binder.set.is_none());
+            if round == PATIENT_ROUNDS
+                && (self.depth >= PATIENT_DEPTH || is_over_indices())
+                && self.is_refuted_with_quantifiers(&switch, effort.times(0.5))?
+            {
                 return Ok(Answer::Unsat);
             }
             let probes = Vec::from_iter(self.instantiator.probes());
-            probes.iter().for_each(|probe| self.mention(probe));
-            let Some(left) = end.checked_sub(self.solver.spent().0) else { break };
+            probes.iter().for_each(|probe| self.encoder.name(probe));
+            self.solver.charge(Effort(self.instantiator.terms().count() as u64 * EFFORT_PER_TERM));
+            let Some(left) =
+                end.checked_sub(self.solver.spent().0).filter(|_| round > 0).or((round == 0).then_some(effort.0))
+            else {
+                break;
+            };
             let answer = self.ask("", &switch, Effort(left))?;
             log::debug!("depth {}, round {round}, {} terms: {answer:?}", self.depth, self.instantiator.terms().count());
             if answer != Answer::Sat {
@@ -166,6 +180,7 @@ impl Query<'_> {
         let tags = Set::from_iter(self.instantiator.tags().iter().cloned().chain([Tag::Int]));
         let boxes = self.instantiator.terms().filter(|term| *term.ty() == Type::Any && term.in_box().is_none());
         let familiar = boxes.map(|boxed| Term::or(tags.iter().map(|tag| boxed.has(tag.clone()))));
+        self.encoder.memberships.clone().iter().for_each(|member| self.encoder.name(member));
         let short = Term::and(bounds.chain(familiar).chain([formula.clone()]));
         self.check(&short, effort)
     }

@@ -1,12 +1,13 @@
 //! Terminations, by inferred measures.
 
 use verif_ir::{Recursion, Termination};
-use verif_prove::{Prover, terminating};
+use verif_prove::{Descent, Prover, terminating};
 use verif_smt::Halt;
 
 use super::outline::Outline;
 use crate::decide::Task;
-use crate::{Blame, Status};
+use crate::options::PROVER;
+use crate::{Blame, Job, Status};
 
 /// Where no measure is found, the obligation is unproved.
 pub(super) fn prove<'a>(
@@ -17,7 +18,10 @@ pub(super) fn prove<'a>(
 ) -> Result<(), Halt> {
     let program = outline.program;
     let open = Vec::from_iter(program.terminations.iter().copied().filter(|claim| task.is_open(claim.obligation)));
-    terminating(outline.context, prover, &open)?.into_iter().for_each(|obligation| task.prove(obligation, by));
+    let is_last = prover.is_some() || task.job == Job::Test || !task.options.uses(PROVER);
+    for Descent { obligation, rests_on } in terminating(outline.context, prover, &open, is_last)? {
+        task.ledger.record(obligation, Status::Proved { by, rests_on });
+    }
     for Termination { obligation, site } in open.into_iter().filter(|claim| task.is_open(claim.obligation)) {
         let (id, allows) = match site {
             Recursion::Call { caller, callee } => {
