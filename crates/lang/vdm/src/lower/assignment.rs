@@ -233,7 +233,7 @@ fn invariant_text(f: &Frame, id: DefinitionId, changed: &Map<(Option<Term>, Defi
             format!(
                 "let {} in {}",
                 Vec::from_iter(values).join(", "),
-                object::invariant_text(f.spec, definition.module)
+                object::invariant_text(f.spec, definition.module, true)
             )
         }
     }

@@ -166,8 +166,11 @@ fn implicit(f: &mut Frame, id: DefinitionId, inputs: &[verif_ir::Var], made: &Te
 
 fn complete(f: &mut Frame, class: ModuleId, made: &Term, site: Site) {
     object::store(f, made, &READY.into(), &truth(true));
-    if let Some(holds) = object::invariant(f, made, class) {
-        let goal = object::invariant_text(f.spec, class);
+    // The object is of exactly this class, so the invariants of subclasses say nothing of it.
+    if !object::inherited_clauses(f.spec, class).is_empty()
+        && let Some(holds) = object::invariant(f, made, class)
+    {
+        let goal = object::invariant_text(f.spec, class, false);
         let goal = if f.scope.owner.is_some() { goal } else { text::initially(f.spec, class, &goal) };
         f.require_for("state invariant", site, Moment::OnReturn, holds, goal);
     }

@@ -24,8 +24,12 @@ pub fn job(spec: &Specification, derived: Derived, instance: Instance) -> Job {
 
 /// The obligation that nothing goes wrong within `text`, which has a value of this type.
 pub fn totality(f: &mut Frame, at: Span, text: &Expr, ty: &Type) {
+    gather(f, at, text, has_type(f, text, ty));
+}
+
+fn gather(f: &mut Frame, at: Span, text: &Expr, goal: String) {
     if !f.out.is_for_run && f.scope.answerable.is_none() {
-        let id = f.obligation("total function", Site { node: text.span, at }, has_type(f, text, ty));
+        let id = f.obligation("total function", Site { node: text.span, at }, goal);
         f.out.totalities.extend(id.zip(Some(text.span)));
     }
 }
@@ -208,9 +212,9 @@ pub fn procedure(
                 }
             }
             (Derived::Measure, _, Some(written)) => {
-                let ty = Target::named(f, written)
-                    .map_or(signature::heading(spec, own, Some(clause)).result, |_| spec.type_of(written).clone());
-                totality(f, Site::of(written).at, written, &ty);
+                let ty = f.show_type(&signature::heading(spec, own, Some(clause)).result);
+                let goal = format!("is_({}, {ty})", crate::statement::measure(spec, own, written));
+                gather(f, Site::of(written).at, written, goal);
                 size(f, own, written, &parameters)
             }
             (Derived::Post, ..) => promise(f, own, result.map(|var| var.term())),
@@ -243,7 +247,7 @@ fn size<'a>(f: &mut Frame<'_, 'a>, id: DefinitionId, written: &'a Expr, inputs: 
         let sort = f.out.sort(&heading.result);
         return f.unmodelled("a measure with other parameters than its function", site, sort);
     }
-    let (text, ty) = (target.text(f, "", &args), target.instantiated(f, &own.result));
+    let (text, ty) = (crate::statement::measure(f.spec, id, written), target.instantiated(f, &own.result));
     let value = target.call(f, args, site);
     Operand::made(value, ty, site, text).narrowed(f, &heading.result)
 }

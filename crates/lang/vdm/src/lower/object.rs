@@ -262,10 +262,19 @@ pub fn shape(out: &mut Output, class: ModuleId) -> Shape {
     }
 }
 
-pub fn invariant_text(spec: &Specification, class: ModuleId) -> String {
-    let text = |id| match &spec.definition(id).kind {
+/// The `inv` clauses of the class and its superclasses.
+pub fn inherited_clauses(spec: &Specification, class: ModuleId) -> Vec<DefinitionId> {
+    clauses(spec, class).into_iter().filter(|&id| spec.types.is_subclass(class, spec.definition(id).module)).collect()
+}
+
+/// The variables of subclasses are not in scope, so their clauses are only mentioned.
+pub fn invariant_text(spec: &Specification, class: ModuleId, with_subclasses: bool) -> String {
+    let text = |id: &DefinitionId| match &spec.definition(*id).kind {
         DefinitionKind::Invariant(formula) => Some(crate::statement::operand(spec, formula)),
         _ => None,
     };
-    Vec::from_iter(clauses(spec, class).into_iter().filter_map(text)).join(" and ")
+    let own = inherited_clauses(spec, class);
+    let has_more = with_subclasses && own.len() < clauses(spec, class).len();
+    let rest = has_more.then(|| "true /* the invariants of the subclasses */".into());
+    Vec::from_iter(own.iter().filter_map(text).chain(rest)).join(" and ")
 }
