@@ -3,7 +3,7 @@
 use verif_eval::Site;
 use verif_ir::{Map, Nature, ObligationId, Op, ProcedureId, Set, Term, Trust};
 use verif_prove::{Annotation, Claim, Context, Prover};
-use verif_smt::Halt;
+use verif_smt::{Effort, Halt};
 
 use crate::candidates::{Candidates, candidates};
 use crate::samples::Samples;
@@ -11,6 +11,13 @@ use crate::trim::trim;
 
 /// The searches, by rising cost: whether contracts are inferred, and how many tiers of candidates are used.
 const SEARCHES: [(bool, usize); 5] = [(false, 1), (false, 2), (false, 3), (true, 1), (true, 3)];
+
+/// The solver's work for all the searches together.
+const MOST_EFFORT: Effort = Effort(30_000_000);
+
+/// How many of the procedures that an open one reaches get contracts, and how many entry points are run for a site.
+const MOST_CALLEES: usize = 12;
+const MOST_ENTRIES: usize = 6;
 
 /// Obligations, by the procedure that checks them.
 pub type Goals = Map<ProcedureId, Set<ObligationId>>;
@@ -34,9 +41,13 @@ pub struct Inference {
 /// Tells `found` of each result, which replaces the one before.
 pub fn infer(prover: &mut Prover, request: &Request, found: &mut dyn FnMut(&Inference)) -> Result<(), Halt> {
     let context = prover.context;
-    let mut search = Search { prover, request, samples: Samples::default(), candidates: Map::default() };
+    let end = prover.solver.spent().0.saturating_add(MOST_EFFORT.times(prover.budget).0);
+    let mut search = Search { end, prover, request, samples: Samples::default(), candidates: Map::default() };
     let (mut result, mut open, mut tried) = (Inference::default(), request.goals.clone(), Set::default());
     for (with_contracts, tiers) in SEARCHES {
+        if search.is_spent() {
+            break;
+        }
         let sites = sites(context, &Vec::from_iter(open.keys().copied()), with_contracts.then_some(request.internal));
         let mut new = Set::default();
         sites.into_iter().for_each(|site| new.extend(search.candidates(site)[..tiers].iter().flatten().cloned()));
@@ -48,7 +59,8 @@ pub fn infer(prover: &mut Prover, request: &Request, found: &mut dyn FnMut(&Infe
         let settled = result.annotations.len();
         let annotations = search.houdini(result.annotations.iter().cloned().chain(new).collect(), settled)?;
         let mut step = Inference { annotations, proved: Goals::default() };
-        for (&id, goals) in &mut open {
+        let concerned = Set::from_iter(step.annotations[settled..].iter().flat_map(|new| concerned(context, new)));
+        for (&id, goals) in open.iter_mut().filter(|(id, _)| concerned.contains(*id)) {
             let failing = search.prover.screen(id, &step.annotations, &|claim| is_among(claim, Some(goals)))?;
             let proved = Set::from_iter(goals.extract_if(.., |&goal| !failing.contains(&Claim::Obligation(goal))));
             step.proved.extend((!proved.is_empty()).then_some((id, proved)));
@@ -100,12 +112,21 @@ fn sites(context: &Context, open: &[ProcedureId], internal: Option<&Set<Procedur
         let leads_there =
             |id: &ProcedureId| open.iter().any(|o| internal.contains(o) && context.graph.reached(*id).contains(o));
         scope.extend(program.ids().filter(leads_there));
-        let called = Set::from_iter(scope.iter().flat_map(|&id| context.graph.reached(id)).copied());
-        let has_body = |id: &ProcedureId| {
-            program[*id].interface.trust == Trust::Verified && program[*id].interface.nature != Nature::Transparent
+        let can_have_contract = |id: &ProcedureId| {
+            let interface = &program[*id].interface;
+            let is_seen_whole =
+                interface.nature == Nature::Transparent && (interface.is_hidden || !context.graph.is_recursive(*id));
+            interface.trust == Trust::Verified && !is_seen_whole
         };
-        for id in called.into_iter().filter(has_body) {
-            sites.extend((internal.contains(&id) && is_only_called_by_name(context, id)).then_some((id, Site::Entry)));
+        let nearest =
+            |&id: &ProcedureId| context.graph.reached(id).iter().copied().filter(can_have_contract).take(MOST_CALLEES);
+        let called = Set::from_iter(scope.iter().flat_map(nearest));
+        for id in called {
+            let is_opaque = program[id].interface.nature != Nature::Transparent;
+            sites.extend(
+                (is_opaque && internal.contains(&id) && is_only_called_by_name(context, id))
+                    .then_some((id, Site::Entry)),
+            );
             sites.push((id, Site::Exit));
             scope.insert(id);
         }
@@ -127,18 +148,26 @@ fn is_only_called_by_name(context: &Context, id: ProcedureId) -> bool {
 struct Search<'s, 'a> {
     prover: &'s mut Prover<'a>,
     request: &'s Request<'s>,
+    /// The count of the solver's work at which the search is given up.
+    end: u64,
     samples: Samples,
     candidates: Map<(ProcedureId, Site), Candidates>,
 }
 
 impl Search<'_, '_> {
+    fn is_spent(&self) -> bool {
+        self.prover.solver.spent().0 > self.end
+    }
+
     fn candidates(&mut self, site: (ProcedureId, Site)) -> &Candidates {
         let (context, request, id) = (self.prover.context, self.request, site.0);
         self.candidates.entry(site).or_insert_with(|| {
             let is_entry =
                 |id: &ProcedureId| !request.internal.contains(id) && !context.program[*id].interface.is_hidden;
             let reaches = |entry: &ProcedureId| !is_entry(&id) && context.graph.reached(*entry).contains(&id);
-            for entry in context.program.ids().filter(is_entry).filter(|entry| *entry == id || reaches(entry)) {
+            for entry in
+                context.program.ids().filter(is_entry).filter(|entry| *entry == id || reaches(entry)).take(MOST_ENTRIES)
+            {
                 self.samples.collect(context, entry, request.seed, self.prover.solver.deadline());
             }
             let found = candidates(context, site, &self.samples, request.can_say);
@@ -152,6 +181,10 @@ impl Search<'_, '_> {
         let mut pending =
             Set::from_iter(annotations[settled..].iter().flat_map(|annotation| concerned(context, annotation)));
         while let Some(id) = pending.pop() {
+            if self.is_spent() {
+                annotations.truncate(settled);
+                break;
+            }
             let failing = self.prover.screen(id, &annotations, &|claim| is_new(claim, settled))?;
             let mut indices = (0..).map(Claim::Annotation);
             for dropped in annotations.extract_if(.., |_| indices.next().is_some_and(|claim| failing.contains(&claim)))

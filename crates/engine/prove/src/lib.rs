@@ -24,4 +24,4 @@ pub use countermodel::{Countermodel, Gap, Inputs};
 pub use existence::{Safety, find_unwitnessed, find_witness, has_obvious_witness};
 pub use problem::Problem;
 pub use prover::{Depth, Finding, Prover, Verdict};
-pub use termination::{Descent, terminating};
+pub use termination::{Descent, size, terminating};

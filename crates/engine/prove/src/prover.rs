@@ -9,7 +9,7 @@ use crate::countermodel::Reader;
 use crate::{Annotation, Claim, Context, Countermodel, Problem};
 
 /// The work allowed to a first attempt, to a query for the claims that inference makes, and to a last attempt.
-const FIRST_EFFORT: Effort = Effort(200_000);
+const FIRST_EFFORT: Effort = Effort(250_000);
 const JOINT_EFFORT: Effort = Effort(1_500_000);
 const SINGLE_EFFORT: Effort = Effort(4_000_000);
 
@@ -123,7 +123,7 @@ impl Prover<'_> {
     }
 
     pub(crate) fn refutes_at_once(&mut self, formula: &Term, evaluator: &mut Evaluator) -> Result<bool, Halt> {
-        self.refutes(formula, evaluator, FIRST_EFFORT.times(0.5))
+        self.refutes(formula, evaluator, FIRST_EFFORT.times(0.3))
     }
 
     /// Looks for values of the variables that satisfy the formula.
@@ -239,6 +239,7 @@ impl Prover<'_> {
             if answer == Answer::Unsat || query.is_refuted_over_numbers(&goal, effort.times(0.25))? {
                 return Ok(Verdict::Proved);
             }
+            let effort = if depth == Depth::Deep { effort.times(0.25) } else { effort };
             // Short sequences also make an easier problem, so they are tried where the solver gave up.
             let is_allowed = query.check_short(&goal, SHORT, effort)? == Answer::Sat
                 || (answer == Answer::Sat && query.check(&goal, effort)? == Answer::Sat);
@@ -262,10 +263,13 @@ struct Suspects {
 /// Asks again with more instances for as long as there is a model.
 fn deepen(query: &mut Query, goal: &Term, depths: &[u32], effort: Effort) -> Result<Answer, Halt> {
     query.add(goal);
-    let mut last = None;
+    let (mut last, end) = (None, query.spent().0.saturating_add(effort.0));
     for &depth in depths {
+        if last.is_some() && query.spent().0 >= end {
+            return Ok(Answer::Unknown);
+        }
         if query.deepen(depth)? || last.is_none() {
-            let answer = query.check(goal, effort)?;
+            let answer = query.check(goal, Effort(end.saturating_sub(query.spent().0)))?;
             last = Some(answer);
             if answer != Answer::Sat {
                 break;

@@ -1,5 +1,6 @@
 //! Formulas that may hold at a site: made from the text, and kept if the samples bear them out.
 
+mod collections;
 mod generalise;
 mod numeric;
 mod place;
@@ -42,6 +43,7 @@ pub(crate) fn candidates(
         generalise::partial_goals(&place),
         numeric::equalities(&place, &mut samples),
         numeric::bounds(&place),
+        collections::inclusions(&place),
         generalise::over_ranges(&place),
     ];
     let is_usable = |formula: &Term| {

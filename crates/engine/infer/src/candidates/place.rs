@@ -11,6 +11,8 @@ const MOST_GUARDS: usize = 8;
 
 pub(super) struct Place {
     pub visible: Set<Var>,
+    /// The visible variables, with records taken apart.
+    pub parts: Vec<Term>,
     /// The variables that the formula is there to describe.
     pub subjects: Set<Var>,
     /// The whole procedure, its contract included, in terms of the visible variables where that can be.
@@ -92,7 +94,10 @@ impl Place {
         given.retain(|formula| formula.vars().is_disjoint(&subjects));
         text.goals = goals;
 
+        let mut parts = Vec::new();
+        visible.iter().for_each(|var| paths(var, 2, &mut parts));
         let mut place = Place {
+            parts,
             visible,
             subjects,
             text,
@@ -122,8 +127,9 @@ impl Place {
     }
 
     fn find_measures(&self) -> Vec<Term> {
-        let mut measures = Set::default();
-        self.visible.iter().for_each(|var| paths(var, 2, &mut measures));
+        let integer =
+            |value: &Term| if *value.ty() == Type::Int { Some(value.clone()) } else { verif_prove::size(value) };
+        let mut measures = Set::from_iter(self.parts.iter().filter_map(integer));
         Term::visit(self.text.terms(), |term| {
             let is_atom = match term.as_app() {
                 Some((Op::Mul, factors)) => factors.iter().all(|factor| factor.as_const().is_none()),
@@ -179,15 +185,13 @@ impl Place {
     }
 }
 
-/// The integers and the lengths within a value.
-fn paths(term: &Term, depth: usize, found: &mut Set<Term>) {
+/// The value, or the fields within it that are no records.
+fn paths(term: &Term, depth: usize, found: &mut Vec<Term>) {
     match term.ty() {
-        Type::Int => _ = found.insert(term.clone()),
-        Type::Seq(_) => _ = found.insert(term.length()),
         Type::Record(fields) if depth > 0 => {
             fields.iter().for_each(|(name, _)| paths(&term.get(name), depth - 1, found))
         }
-        _ => {}
+        _ => found.push(term.clone()),
     }
 }
 

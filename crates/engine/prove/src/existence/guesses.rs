@@ -1,6 +1,7 @@
 //! Terms that may be witnesses, read off the equations, bounds and memberships of a formula.
 
 use verif_ir::{Map, Op, Program, Tag, Term, Type, Value, Var};
+use verif_smt::theory::outsider;
 
 use crate::calculus::Evaluator;
 
@@ -141,6 +142,11 @@ impl Guesser<'_, '_> {
             ((Op::Le, [a, b]), _) => self.isolate(a, b).or_else(|| self.isolate(b, a)),
             (_, Some((Op::Le | Op::Eq, [a, b]))) if a.ty().is_number() => {
                 self.isolate(a, &shifted(b, 1)).or_else(|| self.isolate(b, &shifted(a, -1)))
+            }
+            (_, Some((Op::Member, _))) => {
+                let (var, (value, fact)) = self.unknowns.iter().find_map(|var| Some((var, outsider(var, literal)?)))?;
+                self.unknowns.iter().all(|other| !fact.mentions(other)).then(|| self.choices.push(fact))?;
+                Some((var.clone(), value))
             }
             ((Op::Member, [item, set]), _) if self.unknowns.iter().all(|var| !set.mentions(var)) => {
                 let chosen = Var::new("chosen", item.ty().clone());

@@ -220,7 +220,7 @@ impl Tableau {
         let most = found.len() + MOST_ADDED;
         for (binder, patterns, is_goal) in branch.universals.iter().rev() {
             let knowledge = &mut branch.knowledge;
-            let mut values = Vec::from_iter(binder.set.iter().flat_map(|set| set.items().unwrap_or_default()).cloned());
+            let mut values = binder.extremes();
             for (whole, pattern) in patterns.iter() {
                 let whole = knowledge.reduce(whole);
                 let fits =

@@ -25,7 +25,8 @@ pub(super) fn difference(a: &Term, b: &Term) -> Term {
     Term::simplify(Op::Add, vec![a.coerce(&Type::Real), Term::simplify(Op::Neg, vec![b.coerce(&Type::Real)])])
 }
 
-fn size(value: &Term) -> Option<Term> {
+/// Of a sequence, a set or a map.
+pub fn size(value: &Term) -> Option<Term> {
     match value.ty() {
         Type::Seq(_) => Some(value.length()),
         Type::Set(_) => Some(value.card()),

@@ -16,10 +16,11 @@ use verif_smt::Halt;
 use crate::calculus::{Evaluator, Loops, Step, Target, conditions};
 use crate::refuter::Refuter;
 use crate::{Claim, Context, Prover};
+pub use measures::size;
 use measures::{Measure, difference, measures};
 
 /// For each step of a group, how many comparisons may take a proof, and how many may be made at all.
-const PROOFS_PER_STEP: usize = 16;
+const PROOFS_PER_STEP: usize = 10;
 const COMPARISONS_PER_STEP: usize = 2_000;
 
 /// The best comes first.
@@ -295,17 +296,20 @@ impl<'s, 'p, 'a> Search<'s, 'p, 'a> {
         let is_unrelated =
             after.vars().iter().all(|var| from.parameters.contains(var)) && after.vars().is_disjoint(&before.vars());
         let falls = Term::and([at_least(1, &loss), at_least(0, before)]);
-        for (change, claim) in [(Change::Falls, falls), (Change::Stays, at_least(0, &loss))] {
+        // Most measures may rise, which the first claim alone shows.
+        let mut change = Change::MayRise;
+        for (better, claim) in [(Change::Stays, at_least(0, &loss)), (Change::Falls, falls)] {
             let is_worthwhile = claim.as_bool().is_none() && self.proofs > 0 && !is_unrelated;
             self.proofs -= usize::from(is_worthwhile);
-            if claim.as_bool() == Some(true)
-                || (is_worthwhile
-                    && self.refuter.refutes(condition, &claim.not(), &mut self.evaluators[from.evaluator])?)
+            let evaluator = &mut self.evaluators[from.evaluator];
+            if claim.as_bool() != Some(true)
+                && !(is_worthwhile && self.refuter.refutes(condition, &claim.not(), evaluator)?)
             {
-                return Ok(change);
+                break;
             }
+            change = better;
         }
-        Ok(Change::MayRise)
+        Ok(change)
     }
 }
 

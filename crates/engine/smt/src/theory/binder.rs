@@ -1,6 +1,6 @@
 //! A quantifier, whichever its kind, as a claim about all values.
 
-use verif_ir::{Kind, Quantifier, Term, Type, Var};
+use verif_ir::{Datatypes, Kind, Op, Quantifier, Term, Type, Var};
 
 /// A constant range up to this long is written out.
 const MOST_EXPANDED: i64 = 24;
@@ -38,6 +38,14 @@ enum Form {
     Plain,
     Plus(Term),
     SubtractedFrom(Term),
+}
+
+/// Whether the simplest value of the type may be no real one.
+fn may_hold_cell(ty: &Type) -> bool {
+    match ty {
+        Type::Record(fields) => fields.iter().any(|(_, ty)| may_hold_cell(ty)),
+        _ => matches!(ty, Type::Ref | Type::Heap | Type::Function | Type::Array(_) | Type::Data(_)),
+    }
 }
 
 impl Pattern {
@@ -153,6 +161,18 @@ impl Binder {
             count += 1;
         }
         count < MOST_WRITTEN
+    }
+
+    /// Values that are worth trying although nothing need look at them.
+    pub fn extremes(&self) -> Vec<Term> {
+        match self.set.as_ref().map(Term::as_app) {
+            Some(Some((Op::SetOf(_), items))) => items.to_vec(),
+            Some(Some((Op::PowerSet, [whole]))) => vec![whole.clone(), Term::empty(whole.ty())],
+            None if self.range.is_none() && !may_hold_cell(self.var.ty()) => {
+                Vec::from_iter(Datatypes::default().simplest(self.var.ty()).as_ref().map(Term::literal))
+            }
+            _ => Vec::new(),
+        }
     }
 
     pub fn all_values(&self) -> Option<Vec<Term>> {

@@ -12,7 +12,7 @@ use verif_ir::{Deadline, Expired, IBig, Map, Op, Set, Tag, Term, Type};
 use super::binder::{Binder, EITHER, FALSE, Pattern, Polarity, TRUE};
 use super::inventory::Inventory;
 use super::triggers::{PlaceId, Places};
-use super::{Universe, axioms};
+use super::{Universe, axioms, outsider};
 
 /// Facts may add so many terms to a query, times the square of the depth.
 const MOST_TERMS: usize = 1_200;
@@ -63,6 +63,8 @@ struct Universal {
     binder: Binder,
     generation: u32,
     triggers: Vec<(PlaceId, Pattern)>,
+    /// Values that have yet to be tried.
+    extremes: Vec<Term>,
     matched: FxHashSet<(usize, Term)>,
     /// For each value, the generation of its instance while that is waiting, and nothing once it is made.
     values: Map<Term, Option<u32>>,
@@ -180,6 +182,12 @@ impl<'a> Instantiator<'a> {
 
     pub fn tags(&self) -> &Set<Tag> {
         &self.inventory.tags
+    }
+
+    /// Whether some quantifier over numbers has nothing that suggests a value.
+    pub fn lacks_numbers(&self) -> bool {
+        let is_blind = |u: &Universal| u.binder.set.is_none() && (u.binder.range.is_none() || u.triggers.is_empty());
+        self.universals.iter().any(|universal| universal.binder.var.ty().is_number() && is_blind(universal))
     }
 
     pub fn binders(&self) -> impl Iterator<Item = &Binder> {
@@ -354,8 +362,16 @@ impl<'a> Instantiator<'a> {
             self.fresh.push((binder.premise.implies(&all), generation, false));
         } else {
             let triggers = binder.patterns(|term| self.places.looks(term));
+            let mut extremes = binder.extremes();
+            if binder.set.is_none()
+                && binder.range.is_none()
+                && let Some((value, fact)) = outsider(&binder.var, &binder.claim)
+            {
+                extremes.push(value);
+                self.fresh.push((fact, generation, false));
+            }
             let (matched, values, memberships) = Default::default();
-            self.universals.push(Universal { binder, generation, triggers, matched, values, memberships });
+            self.universals.push(Universal { binder, generation, triggers, extremes, matched, values, memberships });
         }
     }
 
@@ -416,8 +432,7 @@ impl<'a> Instantiator<'a> {
                 let new = indices.filter(|index| universal.matched.insert((n, Term::clone(index))));
                 values.extend(new.map(|index| (trigger.solve(index), generation_of(index))));
             }
-            let items = binder.set.iter().flat_map(|set| set.items().unwrap_or_default());
-            values.extend(items.map(|item| (item.clone(), 0)));
+            values.extend(std::mem::take(&mut universal.extremes).into_iter().map(|value| (value, 0)));
             // With nothing to match, or once matching has not been enough, the likeliest values are guessed.
             let handicap = if universal.triggers.is_empty() { 0 } else { 2 };
             let ends = binder.range.iter().flat_map(|(low, high)| [low.clone(), high.minus(&Term::int(1))]);

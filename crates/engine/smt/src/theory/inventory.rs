@@ -77,7 +77,7 @@ impl Inventory {
                 self.comparisons += 1;
             }
             others.push(set.clone());
-            facts.extend(sets::enumeration(set).map(|fact| (fact, 3)));
+            facts.extend(sets::enumeration(set).map(|fact| (fact, 2)));
         }
     }
 

@@ -20,6 +20,7 @@ pub use axioms::item;
 pub use binder::{Binder, Pattern};
 pub use instantiate::{Facts, Unfolding};
 pub use model::Model;
+pub use sets::outsider;
 pub use sorts::Universe;
 
 use crate::{Answer, Effort, Halt, Solver};
@@ -133,9 +134,7 @@ impl Query<'_> {
 
     /// Where there is a quantifier over all numbers, for which no term of the query need be the right one, lets Z3 try.
     pub fn is_refuted_over_numbers(&mut self, formula: &Term, effort: Effort) -> Result<bool, Halt> {
-        let is_over_numbers =
-            |binder: &Binder| binder.var.ty().is_number() && binder.range.is_none() && binder.set.is_none();
-        if !self.instantiator.binders().any(is_over_numbers) {
+        if !self.instantiator.lacks_numbers() {
             return Ok(false);
         }
         let switch = self.encoder.switch(formula);
@@ -183,6 +182,11 @@ impl Query<'_> {
         self.encoder.memberships.clone().iter().for_each(|member| self.encoder.name(member));
         let short = Term::and(bounds.chain(familiar).chain([formula.clone()]));
         self.check(&short, effort)
+    }
+
+    /// The work of all queries so far.
+    pub fn spent(&self) -> Effort {
+        self.solver.spent()
     }
 
     /// After [`Answer::Sat`].

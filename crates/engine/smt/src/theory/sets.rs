@@ -119,6 +119,30 @@ pub(super) fn compare_sizes(part: &Term, whole: &Term) -> Term {
     part.is_subset(whole).implies(&Term::and(of_subset(&part.card(), part, whole)))
 }
 
+/// A value for the variable that is in none of the sets in which the formula looks for it, with the fact that says so.
+/// There is one because sets are finite.
+pub fn outsider(var: &Var, formula: &Term) -> Option<(Term, Term)> {
+    fn made_of(number: &Term, ty: &Type) -> Option<Term> {
+        let Type::Record(fields) = ty else { return Type::Int.widens_to(ty).then(|| number.coerce(ty)) };
+        let values: Vec<Term> = fields.iter().map(|(_, ty)| made_of(number, ty)).collect::<Option<_>>()?;
+        Some(Term::app(Op::Record(fields.iter().map(|(name, _)| name.clone()).collect()), values))
+    }
+    fn tells(item: &Term, number: &Term) -> bool {
+        let keeps = matches!(item.as_app(), Some((Op::Record(_) | Op::Coerce(Type::Any) | Op::ToReal, _)));
+        item == number || (keeps && item.children().iter().any(|part| tells(part, number)))
+    }
+    let number = Var::new("outsider", Type::Int);
+    let (value, mut facts) = (made_of(&number, var.ty())?, Vec::new());
+    let formula = formula.replace(var, &value);
+    Term::visit([&formula], |term| {
+        if matches!(term.as_app(), Some((Op::Member, [item, set])) if tells(item, &number) && !set.mentions(&number)) {
+            facts.push(term.not());
+        }
+        term.as_app().is_some()
+    });
+    (!facts.is_empty()).then(|| (value, Term::and(facts.into_iter().chain([Term::int(0).below(&number)]))))
+}
+
 /// Names a set's first elements, which are all if it is small.
 pub(super) fn enumeration(set: &Term) -> Option<Term> {
     let (size, element) = (set.card(), set.ty().member()?);

@@ -52,6 +52,18 @@ pub(super) fn decide(task: &Task, program: &Program, solver: &mut Solver) -> Res
     result
 }
 
+/// The stages that may take seconds for one obligation.
+#[derive(Clone, Copy, Debug)]
+enum Late {
+    DeepProofs,
+    Inference,
+    Unrolling,
+    LastTests,
+}
+
+/// So many open obligations are few.
+const FEW: usize = 12;
+
 fn verify(task: &Task, tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Halt> {
     let after = |stage: &str| log::info!("{stage}: {} open", task.open().len());
     tests.run(Round::First);
@@ -67,14 +79,20 @@ fn verify(task: &Task, tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Hal
     after("single proofs");
     proofs.prove_claims(tests)?;
     after("measures and witnesses");
-    proofs.prove_singly(tests, Depth::Deep)?;
-    after("deep proofs");
-    proofs.infer()?;
-    after("inference");
-    proofs.unroll(tests)?;
-    after("unrolling");
-    tests.run(Round::Last);
-    after("last tests");
+    // Hard proofs come before long tests only where they cannot use up the time.
+    let mut stages = [Late::DeepProofs, Late::Inference, Late::Unrolling, Late::LastTests];
+    if task.open().len() > FEW {
+        stages = [Late::LastTests, Late::Inference, Late::Unrolling, Late::DeepProofs];
+    }
+    for stage in stages {
+        match stage {
+            Late::DeepProofs => proofs.prove_singly(tests, Depth::Deep)?,
+            Late::Inference => proofs.infer()?,
+            Late::Unrolling => proofs.unroll(tests)?,
+            Late::LastTests => tests.run(Round::Last),
+        }
+        after(&format!("{stage:?}"));
+    }
     proofs.warn_of_impossible_preconditions(tests)
 }
 
