@@ -148,6 +148,9 @@ pub struct Flags {
     /// Prove from the written invariants and contracts alone
     #[arg(long, global = true)]
     no_infer: bool,
+    /// Do not ask that recursion and loops end
+    #[arg(long, global = true)]
+    no_termination: bool,
     /// Take this as one of the only definitions called from outside, and infer the others' preconditions; repeatable
     #[arg(long, global = true, value_name = "NAME")]
     entry: Vec<String>,
@@ -193,7 +196,12 @@ impl Flags {
             language: self.language.clone(),
             z3: self.z3.clone(),
             entries: self.entry.clone(),
-            load: LoadOptions { libraries: self.lib.clone(), release: self.release.clone(), ..LoadOptions::default() },
+            load: LoadOptions {
+                libraries: self.lib.clone(),
+                release: self.release.clone(),
+                assumes_termination: self.no_termination,
+                ..LoadOptions::default()
+            },
             only: self.only.clone(),
         }
     }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use verif_ir::{LoadOptions, Map};
 use verif_source::SourceFile;
 
 use crate::{Job, Options, Program, Report, Status, Verdict, process};
@@ -35,17 +36,26 @@ pub fn annotate<'a>(program: &Program, report: &'a Report) -> Option<Annotated<'
     (!changes.is_empty()).then_some(Annotated { program, changes, report })
 }
 
-fn unproved(report: &Report) -> usize {
-    report.obligations.iter().filter(|verified| !matches!(verified.status, Status::Proved { .. })).count()
+/// How many obligations of each kind are not proved in each definition.
+fn unproved(report: &Report) -> Map<(&str, &str), usize> {
+    let mut counts = Map::default();
+    for verified in report.obligations.iter().filter(|verified| !matches!(verified.status, Status::Proved { .. })) {
+        *counts.entry((verified.obligation.definition.as_str(), verified.obligation.kind)).or_default() += 1;
+    }
+    counts
 }
 
 impl Annotated<'_> {
     /// Verifies the new text without inference and, if it proves all that was proved, puts it in the file's place.
     pub fn write(&self, options: &Options) -> Result<(), String> {
-        let modular = Options { infer: false, engines: Vec::new(), ..options.clone() };
+        // Measures are not written, and no annotation changes whether something ends.
+        let load = LoadOptions { assumes_termination: true, ..options.load.clone() };
+        let modular = Options { infer: false, engines: Vec::new(), load, ..options.clone() };
         let checked = process(std::slice::from_ref(&self.program), Job::Verify, &modular, &Arc::default()).remove(0);
         let refuse = |problem: String| format!("{} was left as it is: {problem}", self.program.path.display());
-        if checked.legality() != Verdict::Correct || unproved(&checked) > unproved(self.report) {
+        let before = unproved(self.report);
+        let is_worse = unproved(&checked).iter().any(|(place, count)| Some(count) > before.get(place));
+        if checked.legality() != Verdict::Correct || is_worse {
             return Err(refuse("with the inferred annotations it does not pass `--no-infer`".into()));
         }
         let left = |change: &Change, error| format!("{} was left as it is: {error}", change.old.path.display());

@@ -37,6 +37,8 @@ pub struct LoadOptions {
     pub state: Vec<(String, String)>,
     /// All the state is wanted afterwards, and not only what the expression uses.
     pub shows_state: bool,
+    /// That recursion and loops end is an assumption, and no obligation.
+    pub assumes_termination: bool,
     /// Only errors are wanted, so the module may be left empty.
     pub only_check: bool,
 }

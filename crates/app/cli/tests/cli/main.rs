@@ -7,6 +7,7 @@ mod quickcheck;
 mod reports;
 #[cfg(target_os = "linux")]
 mod solver;
+mod vdm;
 
 use std::path::PathBuf;
 use std::process::Command;

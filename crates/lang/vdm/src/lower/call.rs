@@ -194,7 +194,7 @@ impl<'a> Target<'a> {
             true => f.scope.callers.iter().find(|caller| caller.0 == self.id),
             false => f.scope.callers.first().filter(|caller| f.out.effects.is_recursive_call(caller.0, self.id)),
         };
-        let Some((caller, before)) = caller.cloned() else { return operands };
+        let Some((caller, before)) = caller.cloned().filter(|_| f.must_end(site.at)) else { return operands };
         let kind =
             if signature::operation(f.spec, self.id).is_some() { "recursive operation" } else { "recursive function" };
         let (instance, ty) = (self.instance(f), signature::heading(f.spec, self.id, Some(Derived::Measure)).result);

@@ -151,6 +151,14 @@ impl<'f, 'a> Frame<'f, 'a> {
         self.steps.push(Step::Check(duty, condition));
     }
 
+    /// Whether a recursion or a loop must be shown to end. If not, that is listed as an assumption.
+    pub fn must_end(&mut self, place: Span) -> bool {
+        if self.out.assumes_termination && !self.scope.is_trusted {
+            self.out.assume(place, "this comes to an end".into());
+        }
+        !self.out.assumes_termination
+    }
+
     /// Tells proofs what the source language's types guarantee.
     pub fn know(&mut self, fact: Term) {
         if fact.as_bool() != Some(true) && !self.out.is_for_run {

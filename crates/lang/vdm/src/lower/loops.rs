@@ -114,7 +114,11 @@ fn run<'f, 'a>(
             let value = f.term(|f| conversion::narrow(f, measure, &wanted));
             f.evaluate(value)
         };
-        let before = written.measure.as_ref().map(|written| (written, measure(f, written)));
+        let before = written
+            .measure
+            .as_ref()
+            .filter(|written| f.must_end(written.span))
+            .map(|written| (written, measure(f, written)));
         let matches = element.as_ref().map_or(terms::truth(true), |element| element.succeeds.clone());
         let pass = |f: &mut Frame<'f, 'a>| {
             element.iter().for_each(|element| element.bind(f));
@@ -196,7 +200,7 @@ fn while_loop<'a>(f: &mut Frame<'_, 'a>, written: &'a Loop, test: &'a Expr) {
     let id = run(f, written, Some(test), Course { invariants: Vec::new(), done: None, enter, advance: &mut |_| {} });
     let is_thread =
         f.scope.owner.is_some_and(|owner| matches!(f.spec.definition(owner).kind, DefinitionKind::Thread(_)));
-    if written.measure.is_none() && !is_thread && !f.out.is_for_run {
+    if written.measure.is_none() && !is_thread && !f.out.is_for_run && f.must_end(test.span) {
         let obligation = f.obligation("loop measure", test.span.into(), "true /* the loop ends */".into());
         f.out
             .terminations

@@ -99,6 +99,7 @@ pub fn module(spec: Specification, sources: &Sources, options: &LoadOptions) -> 
     let values = Arc::new(Values::new(&spec));
     let effects = Effects::new(&spec);
     let mut out = Output::new(&spec, &effects, values.clone(), script::text(&spec).is_some());
+    out.assumes_termination = options.assumes_termination;
     let (mut captures, mut done) = (Captures::default(), 0);
     let main = if options.only_check {
         None

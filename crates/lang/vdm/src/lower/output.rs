@@ -87,6 +87,7 @@ pub struct Output<'a> {
     pub is_for_run: bool,
     /// It is for a run in which threads start. One on objects that were built by hand repeats a test, where none does.
     pub starts_threads: bool,
+    pub assumes_termination: bool,
     /// By [`ProcedureId`].
     pub jobs: Map<Job, Option<Procedure>>,
     pub scopes: Vec<Scope>,
@@ -129,6 +130,7 @@ impl<'a> Output<'a> {
             representation: Representation::new(spec),
             effects,
             is_for_run,
+            assumes_termination: false,
             starts_threads: is_for_run && !super::script::builds_objects(spec),
             jobs,
             scopes,

@@ -10,6 +10,8 @@ use super::frame::Frame;
 use super::output::{Job, Output};
 use super::terms::{self, apply, at_most};
 use super::{callable, completion, object};
+use crate::checked::DefinitionKind;
+use crate::syntax::Thread;
 use crate::types::Type;
 
 /// Each starts as the simplest value of its sort.
@@ -66,7 +68,12 @@ pub fn spawn(f: &mut Frame, job: Job, args: Vec<Term>) {
     }
     update(f, Register::Started, |count| terms::offset(count, 1));
     let number = read(f, Register::Started);
-    if let Job::Thread(_) = job {
+    if let Job::Thread(id) = job {
+        if matches!(&f.spec.definition(id).kind, DefinitionKind::Thread(thread) if matches!(**thread, Thread::Repeated { .. }))
+        {
+            let now = read(f, Register::Clock);
+            update(f, Register::Due, |due| apply(Op::Put, [due, &number, &now]));
+        }
         update(f, Register::Owners, |owners| apply(Op::Put, [owners, &number, &object::cell(&args[0])]));
     }
     let callee = Callee::Procedure(f.out.procedure(Job::Spawned(Box::new(job))), Duty::Assume);
