@@ -25,11 +25,20 @@ impl<'a> Context<'a> {
         Context { program, definitions: Definitions::new(program, &graph), graph, universes }
     }
 
+    /// Whether boxes can hold sets, maps, characters, quotes or reals.
+    pub fn has_wide_boxes(&self) -> bool {
+        self.program.ids().any(|id| self.own_universe(id).is_wide)
+    }
+
+    fn own_universe(&self, id: ProcedureId) -> &Universe {
+        self.universes[id.0].get_or_init(|| Universe::of(self.program, id))
+    }
+
     /// The boxes that a proof within the procedure can tell apart.
     pub(crate) fn universe(&self, id: ProcedureId) -> Universe {
         let mut whole = Universe::default();
         for id in self.graph.around([id], MOST_PROCEDURES) {
-            whole.extend(self.universes[id.0].get_or_init(|| Universe::of(self.program, id)));
+            whole.extend(self.own_universe(id));
         }
         whole
     }

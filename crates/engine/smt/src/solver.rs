@@ -85,6 +85,12 @@ impl Solver {
         Effort(self.spent + self.spent_by_process)
     }
 
+    /// Has Z3 split cases as the formulas suggest, and not by activity. Where many values are boxed, it otherwise spends
+    /// its effort on boxes that do not matter. This must come before the first query.
+    pub fn split_by_structure(&mut self) {
+        self.script.insert_str(0, "(set-option :auto_config false)(set-option :smt.case_split 3)\n");
+    }
+
     /// Counts work that Z3 does not.
     pub(crate) fn charge(&mut self, effort: Effort) {
         self.spent += effort.0;

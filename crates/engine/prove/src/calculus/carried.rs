@@ -1,10 +1,43 @@
-//! The variables that one pass of a loop can hand to the next.
+//! The variables and the fields that one pass of a loop can hand to the next.
 
-use verif_ir::{Global, Loop, LoopId, Map, Set, Statement, StatementKind, Var};
+use verif_ir::{
+    CallStatement, Callee, Global, Loop, LoopId, Map, Name, Op, Program, Set, Statement, StatementKind, Term, Var,
+};
 
 /// What is assigned on the paths that lead back to the top. An assignment just before a `Return` is not among it.
 pub(super) fn carried(inner: &Loop, globals: &[Global]) -> Set<Var> {
     Flow { globals, breaks: Map::default() }.block(&inner.body, Set::default()).unwrap_or_default()
+}
+
+/// The only fields of older cells that a loop can change, if its text and its callees tell.
+pub(super) fn fields_written(program: &Program, inner: &Loop, heap: &Var) -> Option<Vec<Name>> {
+    let mut written = Some(Set::default());
+    Statement::visit(&inner.body, &mut |statement| {
+        let more = match &statement.kind {
+            StatementKind::Assign(var, value) if var == heap => field_of(value, heap),
+            StatementKind::Call(CallStatement { callee: Callee::Procedure(id, _), .. }) => {
+                program[*id].interface.writes.clone()
+            }
+            StatementKind::Call(_) => None,
+            _ => (statement.assigned() != Some(heap)).then(Vec::new),
+        };
+        written = written.take().zip(more).map(|(known, more)| known.into_iter().chain(more).collect());
+    });
+    written.map(Vec::from_iter)
+}
+
+/// The field that a new value of the heap has written, or none if it has a new cell.
+fn field_of(value: &Term, heap: &Var) -> Option<Vec<Name>> {
+    match value.as_app()? {
+        (Op::Allocate, [before, _]) if *before == **heap => Some(Vec::new()),
+        (Op::Write, [before, cell, content]) if *before == **heap => match content.as_app()? {
+            (Op::Set(name), [old, _]) if *old == Term::app(Op::Read, [before.clone(), cell.clone()]) => {
+                Some(vec![name.clone()])
+            }
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 struct Flow<'a> {

@@ -7,7 +7,7 @@ use verif_ir::{
 };
 use verif_source::Span;
 
-use super::carried::carried;
+use super::carried::{carried, fields_written};
 use super::evaluated::{Evaluated, Fault, Sequence};
 use super::state::State;
 use super::terms::{Evaluator, Values};
@@ -231,6 +231,9 @@ impl<'a, 'e> Executor<'a, 'e> {
             span,
             Abstracted::Loop(inner.id, values.into_iter().filter(|(var, _)| before.contains_key(var)).collect()),
         );
+        if let Some((heap, fields)) = heap.and_then(|heap| Some((heap, fields_written(self.program, inner, heap)?))) {
+            state.learn(self.evaluator.heaps.frame_fields(&before[heap], &state.values[heap], &fields));
+        }
         if let (Some(heap), Some(written)) = (heap, written) {
             state.learn(self.frame(&before[heap], &state.values[heap], &written));
         }

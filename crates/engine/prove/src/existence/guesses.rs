@@ -9,6 +9,9 @@ use crate::calculus::Evaluator;
 const MOST_CASES: usize = 12;
 const MOST_READ: usize = 400;
 
+/// How many of the bounds in one case are each tried first.
+const MOST_BOUNDS: usize = 2;
+
 /// A value for some of the unknowns. None mentions an unknown that has one.
 type Guess = Map<Var, Term>;
 
@@ -79,13 +82,17 @@ impl Guesser<'_, '_> {
                 _ => later.push(formula),
             }
         }
-        // The postcondition comes after the types, and says more.
-        for literal in later.iter().rev() {
-            if let Some((var, value)) = self.bound(&apply(&guess, literal)) {
-                bind(&mut guess, var, value);
+        // The postcondition comes after the types, and says more. Which of its bounds is the tightest is not known.
+        later.reverse();
+        for first in 0..later.len().clamp(1, MOST_BOUNDS) {
+            let mut guess = guess.clone();
+            for literal in later.iter().skip(first).chain(&later) {
+                if let Some((var, value)) = self.bound(&apply(&guess, literal)) {
+                    bind(&mut guess, var, value);
+                }
             }
+            found.push(guess);
         }
-        found.push(guess);
     }
 
     fn branch(
@@ -120,6 +127,9 @@ impl Guesser<'_, '_> {
                 parts.iter().find_map(|part| self.isolate(part, &value.minus(&side.minus(part))))
             }
             Some((Op::Mul, [sign, inner])) if *sign == Term::int(-1) => self.isolate(inner, &Term::int(0).minus(value)),
+            Some((Op::Mul, [factor, inner])) if factor.as_int().is_some() => {
+                self.isolate(inner, &Term::simplify(Op::Div, vec![value.clone(), factor.clone()]))
+            }
             _ => None,
         }
     }

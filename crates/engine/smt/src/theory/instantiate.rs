@@ -17,6 +17,9 @@ use super::{Universe, axioms, outsider};
 /// Facts may add so many terms to a query, times the square of the depth.
 const MOST_TERMS: usize = 1_200;
 
+/// How many instances are found, times the square of the depth. A model is asked about each.
+const MOST_INSTANCES: usize = 600;
+
 /// How many instances are made without waiting for a model.
 const MOST_EAGER: usize = 200;
 
@@ -424,6 +427,9 @@ impl<'a> Instantiator<'a> {
         let (mut found, mut others) = (Vec::new(), 0);
         for (place, universal) in self.universals.iter_mut().enumerate().filter(|(_, u)| u.generation < depth) {
             deadline.check()?;
+            if self.instances + found.len() + others > MOST_INSTANCES * depth.pow(2) as usize {
+                break;
+            }
             let binder = &universal.binder;
             let mut values: Vec<(Term, u32)> =
                 self.seeds.iter().filter(|_| binder.set.is_none()).map(|seed| (seed.clone(), 0)).collect();

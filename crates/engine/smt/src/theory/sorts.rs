@@ -14,7 +14,7 @@ pub struct Universe {
     /// The fields that are looked for in records of unknown layout.
     pub(super) open_fields: Set<Name>,
     /// Whether it has sets, maps, characters, quotes or reals. If not, they too count as other records.
-    is_wide: bool,
+    pub is_wide: bool,
 }
 
 impl Universe {

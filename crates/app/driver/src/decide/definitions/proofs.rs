@@ -56,6 +56,9 @@ fn among(obligations: &Set<ObligationId>) -> impl Fn(Claim) -> bool {
 
 impl<'a> Proofs<'a> {
     pub fn new(task: &'a Task<'a>, outline: &'a Outline<'a>, prover: Prover<'a>) -> Self {
+        if task.job != Job::Test && prover.context.has_wide_boxes() {
+            prover.solver.split_by_structure();
+        }
         Proofs {
             task,
             outline,
