@@ -75,6 +75,7 @@ pub(crate) use vocabulary::Vocabulary;
 pub(crate) use {object::is_class, object::variables, state::fields, terms::position, value::binders};
 
 /// What the parts of the program stand for.
+#[derive(Default)]
 pub struct Origins {
     /// By [`ProcedureId`].
     pub procedures: Vec<Origin>,
@@ -97,13 +98,16 @@ pub struct Origin {
 
 pub fn module(spec: Specification, sources: &Sources, options: &LoadOptions) -> Module {
     let values = Arc::new(Values::new(&spec));
+    if options.only_check {
+        let notation = Box::new(Printer::new(spec, sources.clone(), values, Origins::default()));
+        let subject = Subject::Program(Program::default());
+        return Module { subject, obligations: Vec::new(), assumptions: Vec::new(), notation };
+    }
     let effects = Effects::new(&spec);
     let mut out = Output::new(&spec, &effects, values.clone(), script::text(&spec).is_some());
     out.assumes_termination = options.assumes_termination;
     let (mut captures, mut done) = (Captures::default(), 0);
-    let main = if options.only_check {
-        None
-    } else if out.is_for_run {
+    let main = if out.is_for_run {
         out.procedure(Job::Expression { shows_state: options.shows_state });
         while work(&mut out, &mut done) {
             script::prepare(&mut out);
