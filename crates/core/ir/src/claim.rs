@@ -3,7 +3,8 @@
 use crate::{LoopId, ObligationId, ProcedureId};
 
 /// For all values of the predicate's first `given` inputs that meet their types and its precondition, there are values
-/// of its other inputs, of their types, for which its body is true. A body that fails a check is not true.
+/// of its other inputs, of their types, for which its body is true. A body that fails a check is not true;
+/// what it checks on [`Duty::Assume`](crate::Duty::Assume) is taken as known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Existence {
     pub obligation: ObligationId,

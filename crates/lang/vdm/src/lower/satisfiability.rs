@@ -47,7 +47,7 @@ fn binds(f: &Frame, vars: &[Var]) -> String {
 }
 
 /// The postcondition of an implicit definition, as a predicate on all that it speaks of. If `is_claim`, there is an
-/// obligation that it can be met; if not, the obligations are those within its text.
+/// obligation that it can be met.
 pub fn relation(out: &mut Output, procedure: ProcedureId, id: DefinitionId, is_claim: bool) -> Procedure {
     let (spec, definition, instance) = (out.spec, out.spec.definition(id), Instance::from(id));
     let (mut f, mut inputs) = callable::enter(out, procedure, &instance, Some(Derived::Post));
@@ -71,7 +71,8 @@ pub fn relation(out: &mut Output, procedure: ProcedureId, id: DefinitionId, is_c
         let result = (!results.is_empty()).then(|| terms::pack(results.iter().map(Var::term).collect()));
         f.choose(&is_sound, |f| contract::promise(f, id, result), |_| terms::truth(false))
     };
-    let holds = if is_claim { f.trusting(holds) } else { f.term(holds) };
+    // Its checks stay obligations, as values for which the text is undefined do not meet it.
+    let holds = f.term(holds);
     if is_claim {
         let kind = if signature::operation(spec, id).is_some() {
             "operation satisfiability"
