@@ -238,6 +238,7 @@ impl<'f, 'a> Frame<'f, 'a> {
             operands = vec![moment.term()];
         } else {
             operands.extend(super::state::visible(self));
+            operands.extend(self.scope.values.values().chain(&self.scope.result).cloned());
         }
         let name = format!("unknown{}", self.out.number());
         self.evaluate(terms::foreign(name, sort, operands, |_, _| None))

@@ -45,13 +45,13 @@ fn negation(term: &Term) -> Option<Term> {
     match term.as_app() {
         Some((Op::Neg, [inner])) => Some(inner.clone()),
         Some((Op::Mul, [factor, ..])) if is_negative(factor) => {
-            Some(Term::simplify(Op::Neg, vec![term.clone()])).filter(|new| negation_free(new))
+            Some(Term::simplify(Op::Neg, vec![term.clone()])).filter(is_unsigned)
         }
         _ => is_negative(term).then(|| Term::simplify(Op::Neg, vec![term.clone()])),
     }
 }
 
-fn negation_free(term: &Term) -> bool {
+fn is_unsigned(term: &Term) -> bool {
     !matches!(term.as_app(), Some((Op::Neg, _)))
 }
 
