@@ -12,7 +12,7 @@ use crate::trim::trim;
 /// The searches, by rising cost: whether contracts are inferred, and how many tiers of candidates are used.
 const SEARCHES: [(bool, usize); 5] = [(false, 1), (false, 2), (false, 3), (true, 1), (true, 3)];
 
-/// The solver's work for all the searches together.
+/// The solver's work for all the searches together, in a program whose queries are rationed.
 const MOST_EFFORT: Effort = Effort(30_000_000);
 
 /// How many of the procedures that an open one reaches get contracts, and how many entry points are run for a site.
@@ -41,7 +41,8 @@ pub struct Inference {
 /// Tells `found` of each result, which replaces the one before.
 pub fn infer(prover: &mut Prover, request: &Request, found: &mut dyn FnMut(&Inference)) -> Result<(), Halt> {
     let context = prover.context;
-    let end = prover.solver.spent().0.saturating_add(MOST_EFFORT.times(prover.budget).0);
+    let most = if context.has_wide_boxes() { MOST_EFFORT.times(prover.budget).0 } else { u64::MAX };
+    let end = prover.solver.spent().0.saturating_add(most);
     let mut search = Search { end, prover, request, samples: Samples::default(), candidates: Map::default() };
     let (mut result, mut open, mut tried) = (Inference::default(), request.goals.clone(), Set::default());
     for (with_contracts, tiers) in SEARCHES {

@@ -9,6 +9,9 @@ use verif_ir::{CallGraph, Deadline, Kind, Op, ProcedureId, Program, Term, Trust,
 /// A definition with more terms than this, counting those written out within it, is unfolded on demand.
 const MOST_INLINE: usize = 48;
 
+/// The same for one that quantifies over indices, which Z3's own quantifiers can use only if it is written out.
+const MOST_INLINE_OVER_INDICES: usize = 2_000;
+
 /// The steps allowed to a call on known arguments, and to a constant or a call that a procedure's own text makes.
 const CALL_STEPS: u64 = 20_000;
 const WRITTEN_CALL_STEPS: u64 = 2_000_000;
@@ -48,15 +51,19 @@ impl<'a> Definitions<'a> {
                 group.iter().all(|&id| is_plain[id.0] && graph.callees(id).iter().all(|callee| is_evident[callee.0]));
             group.iter().for_each(|id| is_evident[id.0] = all);
         }
+        let mut is_over_indices = vec![false; bodies.len()];
         for &id in graph.groups().iter().flatten().filter(|&&id| bodies[id.0].is_some() && !graph.is_recursive(id)) {
             let mut weight = 0;
+            is_over_indices[id.0] = graph.callees(id).iter().any(|callee| is_over_indices[callee.0])
+                || bodies[id.0].is_some_and(|body| body.any(|term| matches!(term.kind(), Kind::Ranged(..))));
             Term::visit(bodies[id.0], |term| {
                 let callee =
                     if let Some((Op::Call(call), _)) = term.as_app() { weights[call.procedure.0] } else { None };
                 weight += callee.unwrap_or(1);
                 true
             });
-            weights[id.0] = Some(weight).filter(|&weight| weight <= MOST_INLINE);
+            let most = if is_over_indices[id.0] { MOST_INLINE_OVER_INDICES } else { MOST_INLINE };
+            weights[id.0] = Some(weight).filter(|&weight| weight <= most);
         }
         let machine = Machine::within(program, ProcedureId(0));
         Definitions { machine, bodies, weights, is_evident, values: RefCell::default() }

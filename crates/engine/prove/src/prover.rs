@@ -265,11 +265,12 @@ fn deepen(query: &mut Query, goal: &Term, depths: &[u32], effort: Effort) -> Res
     query.add(goal);
     let (mut last, end) = (None, query.spent().0.saturating_add(effort.0));
     for &depth in depths {
-        if last.is_some() && query.spent().0 >= end {
+        let left = if query.is_rationed() { Effort(end.saturating_sub(query.spent().0)) } else { effort };
+        if last.is_some() && left == Effort(0) {
             return Ok(Answer::Unknown);
         }
         if query.deepen(depth)? || last.is_none() {
-            let answer = query.check(goal, Effort(end.saturating_sub(query.spent().0)))?;
+            let answer = query.check(goal, left)?;
             last = Some(answer);
             if answer != Answer::Sat {
                 break;

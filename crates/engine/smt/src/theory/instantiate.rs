@@ -20,6 +20,9 @@ const MOST_TERMS: usize = 1_200;
 /// How many instances are found, times the square of the depth. A model is asked about each.
 const MOST_INSTANCES: usize = 600;
 
+/// Without sets and maps, types say little and most instances matter, so those bounds have this factor at every depth.
+const AMPLE_ROOM: usize = 36;
+
 /// How many instances are made without waiting for a model.
 const MOST_EAGER: usize = 200;
 
@@ -157,6 +160,11 @@ impl<'a> Instantiator<'a> {
         self.own_terms = self.own_terms.max(Term::size([formula]));
     }
 
+    /// The factor on the bounds of a query's size.
+    fn room(&self, depth: u32) -> usize {
+        if self.universe.is_wide { depth.pow(2) as usize } else { AMPLE_ROOM }
+    }
+
     fn attend(&mut self, goal: &Term) {
         Term::visit([goal], |term| term.as_const().is_none() && self.focus.insert(term.clone()));
     }
@@ -209,7 +217,7 @@ impl<'a> Instantiator<'a> {
     /// The new facts that come from terms of a generation below `depth`.
     pub fn saturate(&mut self, depth: u32, deadline: Deadline) -> Result<Vec<Term>, Expired> {
         let mut facts = Vec::new();
-        let most = self.own_terms * 2 + MOST_TERMS * depth.pow(2) as usize;
+        let most = self.own_terms * 2 + MOST_TERMS * self.room(depth);
         // Older generations go first, so that they get the room.
         for depth in 1..=depth {
             loop {
@@ -424,10 +432,10 @@ impl<'a> Instantiator<'a> {
         for (place, index) in self.looks.iter().filter(|(_, index)| generation_of(index) < depth) {
             families.entry(self.places.family(*place)).or_default().push(index);
         }
-        let (mut found, mut others) = (Vec::new(), 0);
+        let (mut found, mut others, room) = (Vec::new(), 0, self.room(depth));
         for (place, universal) in self.universals.iter_mut().enumerate().filter(|(_, u)| u.generation < depth) {
             deadline.check()?;
-            if self.instances + found.len() + others > MOST_INSTANCES * depth.pow(2) as usize {
+            if self.instances + found.len() + others > MOST_INSTANCES * room {
                 break;
             }
             let binder = &universal.binder;

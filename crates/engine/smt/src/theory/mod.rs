@@ -113,7 +113,9 @@ impl Query<'_> {
             }
             let probes = Vec::from_iter(self.instantiator.probes());
             probes.iter().for_each(|probe| self.encoder.name(probe));
-            self.solver.charge(Effort(self.instantiator.terms().count() as u64 * EFFORT_PER_TERM));
+            if self.is_rationed() {
+                self.solver.charge(Effort(self.instantiator.terms().count() as u64 * EFFORT_PER_TERM));
+            }
             let Some(left) =
                 end.checked_sub(self.solver.spent().0).filter(|_| round > 0).or((round == 0).then_some(effort.0))
             else {
@@ -182,6 +184,11 @@ impl Query<'_> {
         self.encoder.memberships.clone().iter().for_each(|member| self.encoder.name(member));
         let short = Term::and(bounds.chain(familiar).chain([formula.clone()]));
         self.check(&short, effort)
+    }
+
+    /// Whether it may have sets and maps. Their models take many rounds, so all its checks should share one effort.
+    pub fn is_rationed(&self) -> bool {
+        self.encoder.sorts.universe.is_wide
     }
 
     /// The work of all queries so far.
