@@ -65,7 +65,8 @@ pub(super) fn simplify(op: &Op, operands: &[Term]) -> Option<Term> {
         (Op::Len, _, Some((Op::Reverse, [seq]))) => seq.length(),
         (Op::Len, _, Some((Op::Sorted, [set]))) => set.card(),
         (Op::Len, _, Some((Op::Slice, [seq, from, to]))) => {
-            let end = Term::ite(&to.at_most(&seq.length()), to, &seq.length());
+            let length = seq.length();
+            let end = Term::ite(&to.at_most(&length), to, &length);
             end.minus(&from.or_zero()).or_zero()
         }
         (Op::Len, [seq], _)

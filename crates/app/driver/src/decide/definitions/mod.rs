@@ -71,14 +71,20 @@ fn verify(task: &Task, tests: &mut Tests, proofs: &mut Proofs) -> Result<(), Hal
     proofs.simplify();
     proofs.simplify_claims();
     after("simplification");
+    // Where much is open, much of it is false, and a test shows that for less than a query does.
+    let is_much_open = task.open().len() > FEW;
+    if is_much_open {
+        tests.run(Round::Second);
+    }
     proofs.prove_together()?;
-    after("joint proofs");
-    tests.run(Round::Second);
-    after("more tests");
-    proofs.prove_singly(tests, Depth::Shallow)?;
-    after("single proofs");
+    if !is_much_open {
+        tests.run(Round::Second);
+    }
+    after("joint proofs and more tests");
     proofs.prove_claims(tests)?;
     after("measures and witnesses");
+    proofs.prove_singly(tests, Depth::Shallow)?;
+    after("single proofs");
     // Hard proofs come before long tests only where they cannot use up the time.
     let mut stages = [Late::DeepProofs, Late::Inference, Late::Unrolling, Late::LastTests];
     if task.open().len() > FEW {
