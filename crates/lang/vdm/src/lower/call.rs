@@ -138,6 +138,19 @@ impl<'a> Target<'a> {
         text
     }
 
+    /// A curried function's last list goes to a function value. If its type is partial, that has the obligation of any
+    /// such value, which holds at once where no precondition is written.
+    fn partial_application(&self, f: &Frame, args: &[Operand]) -> Option<String> {
+        let lists = signature::heading(f.spec, self.id, self.derived).lists;
+        let (last, earlier) = lists.split_last().filter(|parts| !parts.1.is_empty() && self.derived.is_none())?;
+        let value = f.spec.types.uncurried(&f.spec.definition(self.id).ty, earlier.len()).1;
+        matches!(f.spec.types.alternatives(&value)[..], [Type::Function { total: false, .. }]).then_some(())?;
+        let given = Vec::from_iter(args[args.len() - last.len()..].iter().map(|arg| arg.unbracketed(f))).join(", ");
+        let whole = self.text(f, "", args);
+        let function = whole.strip_suffix(&format!("({given})"))?;
+        Some(format!("pre_({function}{}{given})", if last.is_empty() { "" } else { ", " }))
+    }
+
     fn direct(&self, f: &mut Frame<'_, 'a>, args: &[Operand<'a>], site: Site) -> Term {
         let (spec, definition) = (f.spec, f.spec.definition(self.id));
         let declared = signature::heading(spec, self.id, self.derived).result;
@@ -152,6 +165,8 @@ impl<'a> Target<'a> {
         let (kind, mut duty) = (if is_operation { "operation precondition" } else { "function apply" }, Duty::Assume);
         if self.has_precondition(f) {
             duty = f.duty(kind, site, self.text(f, "pre_", args));
+        } else if let Some(goal) = self.partial_application(f, args) {
+            f.require(kind, site, terms::truth(true), goal);
         }
         let operands = match self.derived {
             None => self.descend(f, operands, &mut duty, args, site),

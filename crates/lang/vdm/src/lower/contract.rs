@@ -8,7 +8,7 @@ use super::completion::Outcome;
 use super::conversion::{Operand, condition};
 use super::frame::{self, Frame};
 use super::output::{Instance, Job, Output};
-use super::scope::Site;
+use super::scope::{Site, place_of_clause};
 use super::{callable, object, pattern, signature, state, terms};
 use crate::checked::{DefinitionId, Derived, Specification};
 use crate::syntax::{Contract, Expr};
@@ -127,7 +127,7 @@ pub fn promise(f: &mut Frame, id: DefinitionId, result: Option<Term>) -> Term {
     }
     f.scope.result = result;
     let post = signature::post(spec, id).expect("there is a postcondition");
-    totality(f, Site::of(post).at, post, &Type::BOOL);
+    totality(f, place_of_clause(post), post, &Type::BOOL);
     match signature::contract(spec, id) {
         Some(contract) => outcomes(f, contract),
         None => condition(f, post),
@@ -205,7 +205,7 @@ pub fn procedure(
         callable::bind(f, own, &parameters);
         match (clause, signature::pre(spec, own), signature::measure(spec, own)) {
             (Derived::Pre, Some(pre), _) => {
-                totality(f, Site::of(pre).at, pre, &Type::BOOL);
+                totality(f, place_of_clause(pre), pre, &Type::BOOL);
                 match signature::contract(spec, own) {
                     Some(contract) => conditions(f, contract),
                     None => condition(f, pre),
@@ -214,7 +214,7 @@ pub fn procedure(
             (Derived::Measure, _, Some(written)) => {
                 let ty = f.show_type(&signature::heading(spec, own, Some(clause)).result);
                 let goal = format!("is_({}, {ty})", crate::statement::measure(spec, own, written));
-                gather(f, Site::of(written).at, written, goal);
+                gather(f, place_of_clause(written), written, goal);
                 size(f, own, written, &parameters)
             }
             (Derived::Post, ..) => promise(f, own, result.map(|var| var.term())),

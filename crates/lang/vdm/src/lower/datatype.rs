@@ -5,7 +5,7 @@ use verif_ir::{Existence, Interface, Procedure, ProcedureId, Term, Var};
 use super::conversion::{Operand, condition};
 use super::frame::Frame;
 use super::output::{Job, Output};
-use super::scope::Site;
+use super::scope::{Site, place_of_clause};
 use super::terms::{self, all, any, implies, not};
 use super::{call, contract, equality, order, pattern, signature};
 use crate::checked::{DefinitionId, DefinitionKind, Derived, Specification};
@@ -48,7 +48,7 @@ pub fn clause(out: &mut Output, procedure: ProcedureId, clause: Derived, id: Def
         patterns.iter().zip(heading.parameters()).map(|(own, ty)| f.out.variable(pattern::name(own), ty)),
     );
     f.scope.context.extend(inputs.iter().map(Var::term));
-    let at = if clause == Derived::Inv { spec.definition(id).at } else { Site::of(body).at };
+    let at = if clause == Derived::Inv { spec.definition(id).at } else { place_of_clause(body) };
     contract::totality(&mut f, at, body, &Type::BOOL);
     for ((own, input), ty) in patterns.into_iter().zip(&inputs).zip(heading.parameters()) {
         pattern::insist(

@@ -9,7 +9,7 @@ use super::conversion::{self, Operand};
 use super::frame::Frame;
 use super::output::{Job, Output};
 use super::representation::{CLASS, OBJECT, object_sort};
-use super::scope::{Scope, Site};
+use super::scope::{Scope, Site, place_of_clause};
 use super::terms::{self, apply, coerce, truth};
 use super::{closure, effects, membership, outline, shapes, state, value};
 use crate::checked::{DefinitionId, DefinitionKind, ModuleId, Resolution, Specification};
@@ -228,7 +228,7 @@ pub fn clause_procedure(out: &mut Output, id: ProcedureId, clause: DefinitionId)
     if Node::Expr(formula).descendants().any(looks_beyond) && !f.scope.is_trusted {
         f.out.assume(formula.span, "no change outside the object breaks this invariant".into());
     }
-    super::contract::totality(&mut f, Site::of(formula).at, formula, &Type::BOOL);
+    super::contract::totality(&mut f, place_of_clause(formula), formula, &Type::BOOL);
     let holds = f.term(|f| conversion::condition(f, formula));
     f.giving(holds, vec![object], interface)
 }

@@ -38,7 +38,11 @@ pub fn comparison<'a>(f: &mut Frame<'_, 'a>, op: Binary, left: Operand<'a>, righ
     let ordered =
         [&left, &right].into_iter().find_map(|operand| f.spec.types.orders(&f.actual(&operand.ty)).first().copied());
     let Some(id) = ordered else {
-        let (a, b) = (left.number(f, "ordered"), right.number(f, "ordered"));
+        let [a, b] = [left, right].map(|operand| {
+            let is_number = |ty: &&Type| matches!(ty, Type::Basic(basic) if basic.is_numeric()) || **ty == Type::Nil;
+            let is_optional_number = f.spec.types.alternatives(&operand.ty).iter().all(is_number);
+            operand.number(f, if is_optional_number { "subtype" } else { "ordered" })
+        });
         let (a, b) = number::alike(&a, &b);
         let op = [[Op::Le, Op::Lt], [Op::Ge, Op::Gt]][usize::from(is_flipped)][usize::from(is_strict)].clone();
         return apply(op, [&a, &b]);

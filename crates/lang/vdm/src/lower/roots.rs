@@ -68,7 +68,8 @@ fn of_callable(spec: &Specification, instance: Instance) -> Vec<Job> {
     }];
     jobs.extend(signature::pre(spec, id).map(|_| Job::Derived(Derived::Pre, instance.clone())));
     jobs.extend(signature::measure(spec, id).map(|_| Job::Derived(Derived::Measure, instance.clone())));
-    let is_checked_in_place = contract::is_inline(spec, id) && (outline::body(spec, id).is_some() || signature::is_implicit(spec, id));
+    let is_checked_in_place =
+        contract::is_inline(spec, id) && (outline::body(spec, id).is_some() || signature::is_implicit(spec, id));
     jobs.extend(signature::post(spec, id).filter(|_| !is_checked_in_place).map(|_| Job::Promise(instance)));
     jobs
 }

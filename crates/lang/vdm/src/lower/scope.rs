@@ -7,7 +7,7 @@ use verif_source::Span;
 
 use super::output::Output;
 use crate::checked::{BinderId, DefinitionId};
-use crate::syntax::Expr;
+use crate::syntax::{Binary, Expr, ExprKind};
 use crate::types::Type;
 
 /// What the names in some text stand for.
@@ -58,6 +58,16 @@ impl Site {
     pub fn of(expr: &Expr) -> Site {
         Site { node: expr.span, at: if expr.at.start == expr.span.start { expr.span } else { expr.at } }
     }
+}
+
+/// Where a whole clause is reported: at the first of a chain of one connective.
+pub fn place_of_clause(mut clause: &Expr) -> Span {
+    while let ExprKind::Binary(op @ (Binary::And | Binary::Or), left, _) = &clause.kind
+        && matches!(left.kind, ExprKind::Binary(inner, ..) if inner == *op)
+    {
+        clause = left;
+    }
+    Site::of(clause).at
 }
 
 impl From<Span> for Site {
