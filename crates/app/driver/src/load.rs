@@ -113,7 +113,10 @@ pub fn load(program: &Program, options: &Options) -> (Sources, Loaded) {
             .others
             .iter()
             .try_for_each(|path| match program.edited.iter().find(|edited| edited.0 == *path) {
-                Some((_, bytes)) => Ok(drop(sources.add_bytes(path, bytes.clone()))),
+                Some((_, bytes)) => {
+                    sources.add_bytes(path, bytes.clone());
+                    Ok(())
+                }
                 None => sources.read(path).map(drop),
             })
             .map(|()| first)

@@ -19,6 +19,9 @@ const WRITTEN_CALL_STEPS: u64 = 2_000_000;
 /// A value with more parts is not written as a literal.
 const MOST_PARTS: usize = 500;
 
+/// A procedure, its arguments, and the steps that its run may take.
+type Evaluation = (ProcedureId, Vec<Value>, u64);
+
 pub(crate) struct Definitions<'a> {
     machine: Machine<'a>,
     /// For each procedure, its body if callers may see that.
@@ -27,7 +30,7 @@ pub(crate) struct Definitions<'a> {
     weights: Vec<Option<usize>>,
     /// For each procedure, whether callers may see all that a run of it evaluates.
     is_evident: Vec<bool>,
-    values: RefCell<FxHashMap<(ProcedureId, Vec<Value>, u64), Option<Value>>>,
+    values: RefCell<FxHashMap<Evaluation, Option<Value>>>,
 }
 
 fn applies(term: &Term, test: impl Fn(&Op) -> bool) -> bool {
