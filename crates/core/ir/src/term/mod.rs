@@ -166,6 +166,22 @@ impl Term {
         }
     }
 
+    /// The `And` or the `Or` of the formulas. It drops none that a run would evaluate, so their checks stay.
+    pub fn in_turn(op: Op, formulas: impl IntoIterator<Item = Term>) -> Term {
+        let (neutral, mut operands) = (op == Op::And, Vec::new());
+        for formula in formulas.into_iter().filter(|formula| formula.as_bool() != Some(neutral)) {
+            operands.extend_from_slice(formula.operands_of(&op));
+            if formula.as_bool().is_some() {
+                break;
+            }
+        }
+        match operands.len() {
+            0 => Term::constant(neutral),
+            1 => operands.remove(0),
+            _ => Term::app(op, operands),
+        }
+    }
+
     pub fn quantified(quantifier: Quantifier, vars: Vec<Var>, body: Term) -> Term {
         if vars.is_empty() || body.as_const().is_some() {
             return body;

@@ -56,26 +56,11 @@ pub fn not(formula: &Term) -> Term {
 }
 
 pub fn all(formulas: impl IntoIterator<Item = Term>) -> Term {
-    connect(Op::And, true, formulas)
+    Term::in_turn(Op::And, formulas)
 }
 
 pub fn any(formulas: impl IntoIterator<Item = Term>) -> Term {
-    connect(Op::Or, false, formulas)
-}
-
-fn connect(op: Op, neutral: bool, formulas: impl IntoIterator<Item = Term>) -> Term {
-    let mut operands = Vec::new();
-    for formula in formulas.into_iter().filter(|formula| formula.as_bool() != Some(neutral)) {
-        operands.extend_from_slice(formula.operands_of(&op));
-        if formula.as_bool().is_some() {
-            break;
-        }
-    }
-    match operands.len() {
-        0 => truth(neutral),
-        1 => operands.remove(0),
-        _ => Term::app(op, operands),
-    }
+    Term::in_turn(Op::Or, formulas)
 }
 
 pub fn implies(premise: &Term, conclusion: Term) -> Term {
