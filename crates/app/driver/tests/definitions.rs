@@ -148,7 +148,7 @@ ensures r == 0 || r == n + 1 || (n < 0 && liar(r)):
 fn the_solver_and_search_find_an_input_that_chance_would_not() {
     let text = "function f(int[] xs) -> int:\n    assert |xs| != 2 || (xs[0] * 3) != (xs[1] + 123457) || xs[1] < 9999\n    return 0\n";
     assert!(matches!(finding(&verify(text, &only(&["random", "smt"]))), Status::Refuted { by: "smt", .. }));
-    assert!(matches!(finding(&verify(text, &only(&["search"]))), Status::Refuted { by: "search", .. }));
+    assert!(matches!(finding(&verify(text, &only(&["search", "trivial"]))), Status::Refuted { by: "search", .. }));
 }
 
 #[test]

@@ -17,11 +17,21 @@ pub(super) struct Encoder<'a> {
     symbols: usize,
     /// The variables of the quantifiers that are being written, with their names.
     bound: Vec<(Term, String)>,
+    /// What has been written within the innermost of those quantifiers.
+    local: Local,
     commands: String,
     /// A quote is written as its place here.
     pub quotes: Set<Name>,
     /// The ground `Member`s. A model tells nothing of a set but through these.
     pub memberships: Vec<Term>,
+}
+
+/// Terms that have a bound variable can have no `define-fun`, so their long texts get a `let`.
+#[derive(Default)]
+struct Local {
+    texts: FxHashMap<Term, String>,
+    lets: String,
+    count: usize,
 }
 
 /// A character is written as its distance from this one, so that small numbers in a model are letters.
@@ -44,6 +54,7 @@ impl<'a> Encoder<'a> {
             named,
             symbols,
             bound,
+            local: Local::default(),
             commands,
             quotes,
             memberships,
@@ -103,9 +114,11 @@ impl<'a> Encoder<'a> {
         // The range lies outside the scope of the variable, which may hide another.
         let mut within = |var: &Var, formula: &Term| {
             self.bound.push((var.term(), name.clone()));
+            let outer = std::mem::take(&mut self.local);
             let text = self.term(formula);
+            let Local { lets, count, .. } = std::mem::replace(&mut self.local, outer);
             self.bound.pop();
-            text
+            lets + &text + &")".repeat(count)
         };
         let value = binder.var.fresh();
         let (is_within, claim) = (within(&value, &binder.covers(&value)), within(&binder.var, &binder.claim));
@@ -116,8 +129,10 @@ impl<'a> Encoder<'a> {
     pub fn term(&mut self, term: &Term) -> String {
         let is_bound = |part: &Term| self.bound.iter().any(|(var, _)| var == part);
         let is_open = !self.bound.is_empty() && (term.has_quantifier() || term.any(is_bound));
-        let known =
-            if is_open { self.bound.iter().rfind(|(var, _)| var == term).map(|b| &b.1) } else { self.texts.get(term) };
+        let known = match is_open {
+            true => self.bound.iter().rfind(|(var, _)| var == term).map(|b| &b.1).or(self.local.texts.get(term)),
+            false => self.texts.get(term),
+        };
         if let Some(text) = known {
             return text.clone();
         }
@@ -145,6 +160,12 @@ impl<'a> Encoder<'a> {
             }
         };
         if is_open {
+            if text.len() > MOST_INLINE {
+                let name = self.symbol();
+                let _ = write!(self.local.lets, "(let (({name} {text})) ");
+                (text, self.local.count) = (name, self.local.count + 1);
+            }
+            self.local.texts.insert(term.clone(), text.clone());
             return text;
         }
         if text.len() > MOST_INLINE {

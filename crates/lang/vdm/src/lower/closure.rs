@@ -85,7 +85,7 @@ pub fn of_target<'a>(f: &mut Frame<'_, 'a>, target: &Target<'a>, given: Vec<Oper
     let (lists, site) = (signature::heading(f.spec, target.id, target.derived).lists, Site::of(target.name));
     if signature::operation(f.spec, target.id).is_some() && target.derived.is_none() {
         // It can be passed, as to `setPriority`. Applying it is not modelled.
-        return terms::quote(&f.out.qualified(target.id));
+        return terms::quote("Operation");
     }
     let parameters = Vec::from_iter(lists[next].iter().map(|ty| target.instantiated(f, ty)));
     let all = |args: Vec<Operand<'a>>| [given.clone(), args].concat();

@@ -69,7 +69,7 @@ pub(crate) use expression::literal;
 use output::Output;
 pub(crate) use output::{Instance, Job, qualified};
 pub(crate) use representation::{APPLY, CLASS, OBJECT, PRE, TOKEN, layout};
-pub(crate) use scenario::{Opening, operations};
+pub(crate) use scenario::{Opening, operations, tag};
 pub(crate) use signature::{heading, operation, patterns};
 pub(crate) use vocabulary::Vocabulary;
 pub(crate) use {object::is_class, object::variables, state::fields, terms::position, value::binders};

@@ -38,6 +38,11 @@ pub fn operations(spec: &Specification, module: ModuleId) -> Vec<DefinitionId> {
     outline::members(spec, module).filter(is_offered).collect()
 }
 
+/// Tests take values from the constants of a program, so this must be a quote that can be written.
+pub fn tag(place: usize) -> String {
+    format!("Call{place}")
+}
+
 pub fn openings(spec: &Specification, module: ModuleId) -> Vec<Opening> {
     let own = spec.module(module);
     if own.is_embedded || own.is_abstract || operations(spec, module).is_empty() {
@@ -66,7 +71,7 @@ pub fn procedure(out: &mut Output, id: ProcedureId, module: ModuleId, opening: O
         Frame::new(out, id, Scope { name: own.name.to_string(), is_trusted: true, ..Scope::default() }, own.span);
     let call = |(place, &id): (usize, &DefinitionId)| {
         let parameters = signature::heading(spec, id, None).lists.remove(0);
-        Type::Product([Type::Quote(place.to_string().into())].into_iter().chain(parameters).collect())
+        Type::Product([Type::Quote(tag(place).into())].into_iter().chain(parameters).collect())
     };
     let calls = f.out.variable("", &Type::seq(Type::union(operations.iter().enumerate().map(call))));
     let mut inputs = if let Opening::New(Some(id)) = opening { callable::parameters(&mut f, id) } else { Vec::new() };
@@ -97,8 +102,7 @@ pub fn procedure(out: &mut Output, id: ProcedureId, module: ModuleId, opening: O
         loops::each(f, &calls, |f, item| {
             let item = f.evaluate(item.clone());
             let part = |i: usize| terms::get(&item, &terms::position(i));
-            let is_meant =
-                |place: usize| terms::equal(&part(0), &coerce(&terms::quote(&place.to_string()), part(0).ty()));
+            let is_meant = |place: usize| terms::equal(&part(0), &coerce(&terms::quote(&tag(place)), part(0).ty()));
             let options = Vec::from_iter(operations.iter().enumerate().map(|(place, &id)| (is_meant(place), id)));
             f.first_of(&options, &mut |f, &id| {
                 let heading = signature::heading(spec, id, None);

@@ -181,8 +181,10 @@ impl Script<'_> {
             let Value::Record(call) = call.content() else { return None };
             let part = |i: usize| call.get(&lower::position(i));
             let Value::Quote(place) = part(0)?.content() else { return None };
-            let (id, texts) =
-                (operations[place.parse::<usize>().ok()?], (1..call.values.len()).map(|i| self.value(part(i)?)));
+            let (id, texts) = (
+                operations[(0..operations.len()).find(|&n| lower::tag(n) == **place)?],
+                (1..call.values.len()).map(|i| self.value(part(i)?)),
+            );
             let texts = texts.collect::<Option<Vec<_>>>()?;
             shown.push(format!("{}({})", spec.definition(id).name, texts.join(", ")));
             let name = if made.is_some() {
